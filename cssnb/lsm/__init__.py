@@ -1,0 +1,1 @@
+"""Hoff's random-effects and latent space models."""

@@ -1,0 +1,1 @@
+"""The simulated studies and the registry of real datasets."""

@@ -1,0 +1,38 @@
+"""Fixtures for the tests that need real datasets or a browser. They skip, except in CI."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+if (SHARED / "originals").is_dir():
+    os.environ.setdefault("CSSNB_DATA", str(SHARED / "originals"))
+
+
+def need(available, what):
+    if not available:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The loaders find the original files in CSSNB_DATA, so no test downloads them."""
+    need(os.environ.get("CSSNB_DATA"), "the real datasets in the folder that CSSNB_DATA names")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """A folder of reference datasets, read in place."""
+    need(SHARED.is_dir(), "the reference datasets")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The path of a Chromium executable."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    need(path, "Chromium")
+    return path
