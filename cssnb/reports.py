@@ -174,7 +174,7 @@ class Reports:
         return len(self.tie)
 
     def select(self, keep: ArrayLike) -> "Reports":
-        """Only the reports where ``keep`` is true, such as ``reports.own``. Everyone stays listed."""
+        """Only the reports where ``keep`` is true, such as ``reports.own``."""
         mask = np.asarray(keep)
         if mask.dtype != bool or mask.shape != self.tie.shape:
             raise ValueError(f"`keep` must hold one true or false per report ({len(self):,}).")
