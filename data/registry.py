@@ -84,6 +84,7 @@ def fetch(file: str) -> Path:
         return Path(pooch.retrieve(url, source.sha256, file, cache, downloader=download))
     except (OSError, ValueError) as error:
         raise FileNotFoundError(
-            f"Could not fetch {file} ({type(error).__name__}). Download {url} and save it as {cache / file}, or "
-            "set CSSNB_DATA to a folder that holds it. The simulated studies need no download."
+            f"Could not fetch {file}. Download {url} and save it as {cache / file}, or set "
+            "CSSNB_DATA to a folder that holds it. The simulated studies need no download.\n"
+            f"The cause: {error}"
         ) from error

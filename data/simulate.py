@@ -132,7 +132,7 @@ SEEDS: dict[Callable[[RandomState], Study], int] = {
     team: 1,
     village: 3,
     classroom: 2,
-    alliances: 5,
+    alliances: 8,
 }
 
 
