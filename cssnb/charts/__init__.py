@@ -17,8 +17,16 @@ from .general import lines as lines
 from .general import scatter as scatter
 from .graph import organisation as organisation
 from .graph import sociogram as sociogram
+from .informants import competence_densities as competence_densities
+from .informants import competence_intervals as competence_intervals
+from .informants import roc_plane as roc_plane
 from .matrix import distances as distances
 from .matrix import heat_table as heat_table
 from .matrix import slices as slices
 from .matrix import sociomatrix as sociomatrix
 from .placement import layout as layout
+from .posterior import evidence as evidence
+from .posterior import marginals as marginals
+from .posterior import predictive_check as predictive_check
+from .posterior import statistic as statistic
+from .posterior import traces as traces

@@ -5,6 +5,8 @@ import io
 import os
 from typing import Any
 
+import numpy as np
+
 Bundle = tuple[dict[str, Any], dict[str, Any]]
 
 #: JupyterLab ships a renderer for this type, so charts need no network. It runs Vega-Lite 5.6.
@@ -32,8 +34,15 @@ def png(spec: dict[str, Any], scale: float = STILL_SCALE) -> bytes:
 
     full = vl_convert.vegalite_to_png(spec, scale=scale, allowed_base_urls=[])
     image = Image.open(io.BytesIO(full)).convert("RGB")
+    small = image.quantize(96, Image.Quantize.MAXCOVERAGE)
+    # Quantising tints flat areas, so the commonest colours are put back exactly.
+    palette = np.reshape(small.getpalette() or [], (-1, 3))
+    fitted = palette.copy()
+    for _, color in sorted(image.getcolors(1 << 24) or [])[-32:]:
+        palette[np.square(fitted - color).sum(1).argmin()] = color
+    small.putpalette(palette.ravel().tolist())
     file = io.BytesIO()
-    image.quantize(128, Image.Quantize.MAXCOVERAGE).save(file, "png", optimize=True)
+    small.save(file, "png", optimize=True)
     return file.getvalue()
 
 

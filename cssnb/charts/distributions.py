@@ -30,13 +30,13 @@ def finite(values: Any) -> np.ndarray:
     return flat[np.isfinite(flat)]
 
 
-def _edges(low: float, high: float, whole: bool, bins: int | None) -> np.ndarray:
+def _edges(low: float, high: float, whole: bool, bins: int) -> np.ndarray:
     """Equal bins. For whole numbers, each holds equally many of them."""
     if whole:
-        step = np.ceil((np.ceil(high) - np.floor(low) + 1) / (bins or 120))
+        step = np.ceil((np.ceil(high) - np.floor(low) + 1) / bins)
         return np.arange(np.floor(low) - 0.5, np.ceil(high) + step, step)
     pad = (low == high) * max(abs(low) * 0.01, 0.005)
-    return np.linspace(low - pad, high + pad, (bins or 36) + 1)
+    return np.linspace(low - pad, high + pad, bins + 1)
 
 
 @chart
@@ -65,15 +65,16 @@ def histogram(
         if not len(sample):
             continue
         low, high = (sample.min(), sample.max()) if x_domain is None else x_domain
-        usual = None if whole or x_domain is not None else int(np.clip(len(sample) ** 0.5, 8, 36))
+        usual = 36 if x_domain is not None else int(np.clip(len(sample) ** 0.5, 8, 36))
+        usual = round(width / 5) if whole else usual
         edges = _edges(low, high, whole, bins or usual)
-        # A share such as k/420 takes few values, and bins that hold unequally many would show a comb.
+        # A share such as k/420 takes few values: bins that held unequally many would look combed.
         levels = np.unique(sample)
         gap = np.diff(levels).min() if len(levels) > 2 else 0
         steps = (levels - levels[0]) / (gap or 1)
         if not whole and gap > (high - low) / 400 and np.allclose(steps, steps.round(), 0, 1e-6):
             span = (np.array([low, high]) - levels[0]) / gap
-            edges = levels[0] + gap * _edges(*span.round(6), True, bins or 50)
+            edges = levels[0] + gap * _edges(*span.round(6), True, bins or usual + 12)
         share = np.histogram(sample, edges)[0] / len(sample)
         at = np.flatnonzero(share)
         start, end = edges[at], edges[at + 1]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..limits import check_size
-from . import parts, theme
+from . import parts
 from .figure import Figure, Rows, Spec, chart, heading, rows
 from .parts import NUMBER, Colors, Domain, Marks, axis, column, field, layer, layered, text, tips
 
@@ -186,6 +186,13 @@ def bars(
     return parts.marked(figure, **{up: mark})
 
 
+def _pixels(values: np.ndarray, domain: Domain, log: bool) -> np.ndarray:
+    """Roughly how far along its axis each value lies, from 0 to 1."""
+    both = np.append(values, domain or [])
+    both = np.log(both) if log else both
+    return both[: len(values)] / (np.ptp(both) or 1) if len(values) else values
+
+
 @chart
 def scatter(
     table: Any,
@@ -220,31 +227,38 @@ def scatter(
     names = text(table.index if isinstance(labels, bool) else column(table, labels))
     groups = np.full(len(table), "", object) if color is None else text(column(table, color))
     check_size("colours for one chart", len(set(groups)), MAX_SERIES)
-    keep = np.isfinite(xy).all(0) & ((xy > 0) | ~np.array([[log_x], [log_y]])).all(0)
-    data = {"points": rows(x=xy[0, keep], y=xy[1, keep], label=names[keep], series=groups[keep])}
+    keep = parts.within(xy[0], x_domain) & parts.within(xy[1], y_domain)
+    keep &= ((xy > 0) | ~np.array([[log_x], [log_y]])).all(0)
+    points = {"x": xy[0, keep], "y": xy[1, keep], "label": names[keep], "series": groups[keep]}
+    data = {}
     x_title, y_title = x_title or str(x), y_title or str(y)
+    if diagonal:
+        x_domain, y_domain = x_domain or y_domain, y_domain or x_domain
     place = {"x": axis("x", x_title, x_domain, log_x), "y": axis("y", y_title, y_domain, log_y)}
     tip = tips(label="point", x=(x_title, NUMBER), y=(y_title, NUMBER))
     crowd = max(len(table), 30) / 30
     dot = {"type": "circle", "size": max(14, 95 / crowd**0.4), "opacity": 0.85 / crowd**0.2}
-    paint = parts.series(groups, colors, color, width)
+    order = (
+        groups
+        if color is None
+        else groups[pd.factorize(column(table, color), sort=True)[0].argsort()]
+    )
+    paint = parts.series(order, colors, color, width)
     layers = [layer("points", dot, **place, color=paint, tooltip=tip)]
+    span = x_domain or (np.quantile(xy[:, keep], [0, 1]).tolist() if keep.any() else [])
+    span = span if diagonal else []
     if labels is not False:
-        name = {"type": "text", "align": "left", "dx": 6, "dy": -7, "fontSize": 12, "limit": 120}
-        layers.append(layer("points", name, **place, text=field("label", "nominal")))
+        pixels = [
+            _pixels(points["x"], x_domain or span, log_x) * width,
+            _pixels(points["y"], y_domain or span, log_y) * height,
+        ]
+        named, captions = parts.captions(np.array(pixels), points["label"], **place)
+        layers.append(named)
+        points |= captions
+    data["points"] = rows(**points)
     if diagonal:
-        span = (
-            x_domain or y_domain or ((xy[:, keep].min(), xy[:, keep].max()) if keep.any() else ())
-        )
         data["diagonal"] = rows(x=span, y=span)
         layers.insert(0, layer("diagonal", {**parts.GUIDE, "type": "line", "clip": True}, **place))
-    if x_domain is not None or y_domain is not None:
-        box = [("x", x_domain), ("y", y_domain)]
-        inside = [
-            f"inrange(datum.{name}, {list(map(float, d))})" for name, d in box if d is not None
-        ]
-        for part in layers[diagonal:]:
-            part["transform"] = [{"filter": " && ".join(inside)}]
     figure = layered(layers, width, height, heading(title, "Scatter plot"), **data)
     return parts.marked(figure, mark_x, mark_y)
 
@@ -282,7 +296,9 @@ def intervals(
     if len(tables) > 1:
         down["scale"]["paddingInner"] = 0.35
         place["yOffset"] = {**field("series", "nominal"), "scale": {"domain": list(text(tables))}}
-    layers = parts.ranges("intervals", axis("mean", x_title, domain), "x", step, place)
+    layers = parts.ranges(
+        "intervals", axis("mean", x_title, domain), "x", step, place, domain is not None
+    )
     known = pd.Series({} if truth is None else truth, dtype=float)
     known = known[np.isin(text(known.index), labels)]
     if truth is not None:

@@ -11,7 +11,7 @@ from ..limits import check_size
 from ..network import Network, distance_table
 from ..reports import Reports
 from . import parts, theme
-from .figure import Figure, Spec, chart, heading, rows
+from .figure import MAX_MARKS, Figure, Spec, chart, heading, rows
 from .parts import Domain, categories, field, layer, layered, text, tips
 from .ties import as_network, changes, value_range
 
@@ -161,7 +161,7 @@ def slices(
         data += rows(
             j=j, k=k, sender=names[j], receiver=names[k], series=kind, panel=panel, place=place
         )
-    check_size("marks for one chart", len(data), 100_000)
+    check_size("marks for one chart", len(data), MAX_MARKS)
     scale = {"domain": [0, reports.n], "nice": False}
     inner = layer(
         None,
@@ -175,11 +175,9 @@ def slices(
     )
     inner["transform"] = [{"calculate": f"datum.{a} + 1", "as": f"{a}2"} for a in "jk"]
     inner |= {"width": size, "height": size, "view": {"fill": theme.PAPER}}
-    figure = parts.facets(inner, data, columns, title, "Informants' slices")
-    if informants is None and len(chosen) < reports.m:
-        note = f"The first {len(chosen)} of {reports.m} informants"
-        figure.view.update(heading(title, "Informants' slices", note))
-    return figure
+    cut = informants is None and len(chosen) < reports.m
+    note = f"The first {len(chosen)} of {reports.m} informants" * cut
+    return parts.facets(inner, data, columns, heading(title, "Informants' slices", note))
 
 
 @chart

@@ -11,13 +11,15 @@ import numpy as np
 import pandas as pd
 
 from . import theme
-from .figure import Figure, Rows, Spec, heading, rows
+from .figure import Figure, Rows, Spec, rows
 
 Domain = Sequence[float] | None
 Colors = Mapping[Any, str] | None
+Columns = dict[str, np.ndarray]
 Marks = float | Mapping[str, float] | None
 
 FAR_CORNER = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
+MAX_CAPTIONS = 200
 CROSS = "M-1,-1L1,1M-1,1L1,-1"
 GUIDE = {"color": theme.GREY, "strokeWidth": 1.6, "strokeDash": [5, 3]}
 NUMBER = ",.4~r"
@@ -83,11 +85,13 @@ def axis(
         scale |= {"domain": [float(end) for end in domain], "nice": False}
     look = {"title": None if title is None else str(title), "tickCount": 5, **look}
     if log:
+        decade = "abs(log(datum.value) / LN10 - round(log(datum.value) / LN10)) < 1e-9"
         look = {"format": ",~g", "labelOverlap": True, "labelSeparation": 8, **look}
+        look["gridOpacity"] = {"condition": {"test": decade, "value": 1}, "value": 0}
     return {**field(name), "scale": scale, "axis": look}
 
 
-def categories(name: str, labels: Iterable[str], title: Any = None, **look: Any) -> Spec:
+def categories(name: str, labels: Iterable[str], /, title: Any = None, **look: Any) -> Spec:
     """A position channel of labels, in the order given."""
     look = {"title": None if title is None else str(title), "ticks": False, "domain": False, **look}
     return {**field(name, "nominal"), "scale": {"domain": distinct(labels)}, "axis": look}
@@ -136,6 +140,12 @@ def tips(**titles: Any) -> list[Spec]:
     return lines
 
 
+def within(values: np.ndarray, domain: Domain) -> np.ndarray:
+    """Which values are finite and, if there is a ``domain``, inside it."""
+    low, high = (-np.inf, np.inf) if domain is None else sorted(domain)
+    return np.isfinite(values) & (low <= values) & (values <= high)
+
+
 def marked(figure: Figure, x: Marks = None, y: Marks = None) -> Figure:
     """A layered figure with reference lines at a number, or at ``{label: number}``."""
     places = {
@@ -149,16 +159,19 @@ def marked(figure: Figure, x: Marks = None, y: Marks = None) -> Figure:
         values = numbers(list(named.values()), "Marked values")
         tier = np.argsort(np.argsort(values)) % 2
         data, at = f"marks_{along}", {along: field("at")}
-        line = {**GUIDE, "type": "rule", "color": theme.INK, "clip": True}
+        line = {**GUIDE, "type": "rule", "color": theme.INK}
         figure.view["layer"] += [
             layer(data, line, **at, tooltip=tips(at=("value", NUMBER))),
             layer(data, {"type": "text", **places[along]}, **at, text=field("label", "nominal")),
         ]
-        figure.datasets[data] = rows(at=values, label=text(named), tier=tier)
+        keep = within(values, figure.view["layer"][0]["encoding"][along]["scale"].get("domain"))
+        figure.datasets[data] = rows(at=values[keep], label=text(named)[keep], tier=tier[keep])
     return figure
 
 
-def ranges(data: str | None, value: Spec, along: str, step: float, place: Spec) -> list[Spec]:
+def ranges(
+    data: str | None, value: Spec, along: str, step: float, place: Spec, clip: bool = False
+) -> list[Spec]:
     """Layers of a dot at ``mean`` on a bar from ``lower`` to ``upper``, ``step`` pixels apart."""
     ends = {name: (name, NUMBER) for name in ("mean", "lower", "upper")}
     place = {**place, "tooltip": tips(label="of", series="series", **ends)}
@@ -171,20 +184,43 @@ def ranges(data: str | None, value: Spec, along: str, step: float, place: Spec) 
         "clip": True,
     }
     span = {along: {**value, "field": "lower"}, f"{along}2": {"field": "upper"}}
-    dot = {"type": "circle", "size": 9 * thick**2, "opacity": 1}
+    dot = {"type": "circle", "size": 9 * thick**2, "opacity": 1, "clip": clip}
     return [layer(data, bar, **span, **place), layer(data, dot, **{along: value}, **place)]
 
 
-def truths(**place: Any) -> Spec:
+def captions(pixels: np.ndarray, labels: np.ndarray, **place: Spec) -> tuple[Spec, Columns]:
+    """The layer that names the ``points``, and the columns that it needs.
+
+    ``pixels`` is (2, n), with y upwards. Each name takes the first corner of its point where it
+    covers no other name or point, and is left to the tooltip if there is none.
+    """
+    n = len(labels)
+    taken = np.column_stack([np.tile(pixels, 2).T, np.full((2 * n, 2), 3.0)])  # centre, half size
+    shift, shown = np.zeros((n, 2)), np.full(n, "", object)
+    for i, label in enumerate(labels[:MAX_CAPTIONS]):
+        half = np.array([min(3.4 * len(label), 60), 5])
+        corners = np.array([[1, 1], [-1, 1], [1, -1], [-1, -1]]) * (half + 4)
+        apart = np.abs((pixels[:, i] + corners)[:, None] - taken[:, :2]) >= taken[:, 2:] + half
+        for corner in corners[apart.any(2).all(1)][:1]:
+            shift[i], shown[i] = corner, label
+            taken[n + i] = *(pixels[:, i] + corner), *half
+    mark = {"type": "text", "fontSize": 12, "limit": 120}
+    mark |= {"dx": {"expr": "datum.dx"}, "dy": {"expr": "-datum.dy"}}
+    names = layer("points", mark, **place, text=field("caption", "nominal"))
+    return names, {"dx": shift[:, 0], "dy": shift[:, 1], "caption": shown}
+
+
+def truths(size: float = 70, legend: bool = True, **place: Any) -> Spec:
     """The layer of the dataset ``truth``: black crosses, with a legend of their own."""
-    cross = {"type": "point", "color": theme.TRUTH, "size": 70, "strokeWidth": 1.7, "opacity": 1}
-    shape = {"datum": "true value", "scale": {"range": [CROSS]}, "legend": {"title": None}}
+    cross = {"type": "point", "color": theme.TRUTH, "size": size, "strokeWidth": 1.5, "opacity": 1}
+    key = {"title": None, "symbolSize": 70} if legend else None
+    shape = {"datum": "true value", "scale": {"range": [CROSS]}, "legend": key}
     return layer("truth", cross, **place, shape=shape)
 
 
-def facets(inner: Spec, data: Rows, columns: int, title: str | None, kind: str) -> Figure:
+def facets(inner: Spec, data: Rows, columns: int, head: Spec) -> Figure:
     """Small multiples of one view: rows name their ``panel`` and give its ``place`` in order."""
     header = {"title": None, "labelPadding": 3, "labelLimit": inner["width"]}
     by = {**field("panel", "nominal"), "sort": {"field": "place", "op": "min"}, "header": header}
     grid = {"facet": by, "spec": inner, "columns": columns, "spacing": 14}
-    return Figure({"data": {"name": "panels"}, **grid, **heading(title, kind)}, {"panels": data})
+    return Figure({"data": {"name": "panels"}, **grid, **head}, {"panels": data})

@@ -63,7 +63,7 @@ class Plane:
 
 
 def node_radius(names: np.ndarray, width: float, height: float) -> float:
-    """A radius that holds a short label, or that of a dot where labels go outside or are left out."""
+    """A radius that holds a short label, or that of a dot if labels go outside or are left out."""
     room = np.sqrt(width * height / len(names))
     inside = room >= 45 and max(map(len, names)) <= 3
     return float(np.clip(room / 7.5, 9, 16) if inside else np.clip(room / 8, 3, 8))
