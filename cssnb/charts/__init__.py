@@ -20,6 +20,7 @@ from .graph import sociogram as sociogram
 from .informants import competence_densities as competence_densities
 from .informants import competence_intervals as competence_intervals
 from .informants import roc_plane as roc_plane
+from .latent import latent_positions as latent_positions
 from .matrix import distances as distances
 from .matrix import heat_table as heat_table
 from .matrix import slices as slices

@@ -73,8 +73,8 @@ def histogram(
         gap = np.diff(levels).min() if len(levels) > 2 else 0
         steps = (levels - levels[0]) / (gap or 1)
         if not whole and gap > (high - low) / 400 and np.allclose(steps, steps.round(), 0, 1e-6):
-            span = (np.array([low, high]) - levels[0]) / gap
-            edges = levels[0] + gap * _edges(*span.round(6), True, bins or usual + 12)
+            first, last = np.round((np.array([low, high]) - levels[0]) / gap, 6)
+            edges = levels[0] + gap * _edges(first, last, True, bins or usual + 12)
         share = np.histogram(sample, edges)[0] / len(sample)
         at = np.flatnonzero(share)
         start, end = edges[at], edges[at + 1]

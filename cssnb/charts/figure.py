@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..limits import check_size
 from . import display
-from .theme import CONFIG
+from .theme import CONFIG, SLATE
 
 if TYPE_CHECKING:
     from .objects import Themed
@@ -88,8 +88,10 @@ def rows(**columns: ArrayLike) -> Rows:
 def heading(title: str | None, kind: str, note: str = "") -> Spec:
     """The title of a view, and its description for readers who cannot see it."""
     view: Spec = {"description": f"{kind}: {title}" if title else kind}
-    if title or note:
-        view["title"] = {"text": str(title or ""), **({"subtitle": note} if note else {})}
+    if title:
+        view["title"] = {"text": str(title), "subtitle": note} if note else str(title)
+    elif note:
+        view["title"] = {"text": note, "fontSize": 13, "fontWeight": "normal", "color": SLATE}
     return view
 
 

@@ -93,7 +93,7 @@ def lines(
             curves += rows(x=at[keep], y=values[keep], series=names[-1], **shade)
 
     x_title = x_title or across.name
-    y_title = y_title or (ys[0] if len(ys) == 1 else None)
+    y_title = y_title or (text(ys)[0] if len(ys) == 1 else None)
     horizontal = axis("x", x_title, x_domain, log_x, grid=False)
     if numeric:
         horizontal["scale"]["nice"] = False

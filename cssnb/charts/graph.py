@@ -51,7 +51,7 @@ def sociogram(
     xy = parts.numbers(positions, "`positions`")
     if xy.shape != (net.n, 2) or not np.isfinite(xy).all():
         raise ValueError(f"`positions` needs an x and a y for each of the {net.n} actors.")
-    names = parts.text(net.labels if labels is None else attribute(net.actors, labels))
+    names = plane.names(net, labels)
     frame = Plane.around(xy, domain, width, height, plane.node_radius(names, width, height))
     weight = min(1, 12 / np.sqrt(net.n + 100))
     lines, ties, note = plane.ties(
@@ -65,10 +65,11 @@ def sociogram(
         legend=legend,
     )
     groups, paint = plane.actor_colors(net, color, width)
-    paint = paint if legend or color is None else {**paint, "legend": None}
-    nodes, data = plane.actors(net, names, xy, frame, groups, paint, highlight)
-    titles = None if domain is None else ("Dimension 1", "Dimension 2")
-    view = plane.framed(lines + nodes, frame, titles) | heading(title, "Sociogram", note)
+    paint = paint if legend else plane.unlisted(paint)
+    nodes, data = plane.actors(net, names, xy, frame, groups, paint, highlight, color is not None)
+    view = plane.framed(lines + nodes, frame, domain is not None) | heading(
+        title, "Sociogram", note
+    )
     return Figure(view, {"ties": ties, **data})
 
 

@@ -13,7 +13,7 @@ from .figure import MAX_MARKS, Figure, Rows, Spec, chart, combine, heading, rows
 from .parts import Columns, axis, field, layer, layered, text, tips
 
 COMPETENCES = ("sensitivity", "specificity")
-GROUP_COLORS = ("#4b2e83", theme.GREEN, theme.PINK, theme.VERMILION, theme.SKY)
+GROUP_COLORS = ("#8856a7", theme.GREEN, theme.PINK, theme.VERMILION, theme.SKY)
 MAX_CATEGORIES = 2_000
 PANELS = 28
 
@@ -233,7 +233,7 @@ def competence_densities(
     for panel in panels:
         check_option("informant", panel, everyone)
     check_size("informants for one chart", len(panels), 100)
-    depth = max((np.count_nonzero(panel_of == panel) for panel in panels), default=1)
+    depth = max((int(np.sum(panel_of == panel)) for panel in panels), default=1)
     named = ~shared & (depth > 1)
     members = table.groupby("category", sort=False).indices
     x, prior, posterior = (table[name].to_numpy(float) for name in ("x", "prior", "posterior"))

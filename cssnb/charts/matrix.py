@@ -238,5 +238,9 @@ def heat_table(
 @chart
 def distances(networks: Mapping[str, Network], **options: Any) -> Figure:
     """The number of ties on which each two estimates differ. Options are as in ``heat_table``."""
-    defaults = {"fmt": ",d", "label": "ties that differ", "title": "Ties on which estimates differ"}
+    defaults: dict[str, Any] = {
+        "fmt": ",d",
+        "label": "ties that differ",
+        "title": "Ties on which estimates differ",
+    }
     return heat_table.figure(distance_table(networks), **(defaults | options))

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .ties import as_network
 
@@ -30,17 +31,22 @@ def layout(net: Any) -> np.ndarray:
     xy = np.array(list(found.values()))
     xy = xy @ np.linalg.svd(xy, full_matrices=False)[2].T
     xy *= np.where(xy[0] > 0, -1, 1)
-    box = np.array([ASPECT, 1])
-    return _spread((xy - xy.min(0)) / np.ptp(xy, axis=0).clip(1e-9) * box, box)
-
-
-def _spread(xy: np.ndarray, box: np.ndarray) -> np.ndarray:
-    """Push apart the points that are closer than a share of their even spacing."""
-    room = 0.7 * np.sqrt(box.prod() / len(xy))
-    z = xy[:, 0] + 1j * xy[:, 1] + 1e-4 * np.exp(1j * np.arange(len(xy)))
-    for _ in range(30):
-        apart = z[:, None] - z
-        push = (room / np.abs(apart).clip(1e-9) - 1).clip(0)
-        z = z + 0.35 * (apart * push).sum(1)
-        z = z.real.clip(0, box[0]) + 1j * z.imag.clip(0, box[1])
+    z = (xy - xy.min(0)) / np.ptp(xy, axis=0).clip(1e-9) @ [ASPECT, 1j]
+    z = spread(z, 0.7 * np.sqrt(ASPECT / net.n), corner=ASPECT + 1j)
     return np.column_stack([z.real, z.imag])
+
+
+def spread(
+    z: np.ndarray, room: float, avoid: ArrayLike = (), corner: complex | None = None
+) -> np.ndarray:
+    """Points, as complex numbers, pushed about ``room`` from each other and from ``avoid``.
+
+    With ``corner``, they stay in the box between it and 0.
+    """
+    z = z + 0.01 * room * np.exp(2.4j * np.arange(len(z)))
+    for _ in range(30):
+        apart = z[:, None] - np.append(z, avoid)
+        z = z + 0.35 * (apart * (room / np.abs(apart).clip(1e-9) - 1).clip(0)).sum(1)
+        if corner is not None:
+            z = z.real.clip(0, corner.real) + 1j * z.imag.clip(0, corner.imag)
+    return z

@@ -12,6 +12,7 @@ from ..network import Network
 from . import parts, theme
 from .figure import Rows, Spec, rows
 from .parts import Domain, field, layer, text, tips
+from .placement import spread
 from .ties import changes, value_range
 
 MAX_TIES = 5_000
@@ -47,19 +48,29 @@ class Plane:
         if domain is not None:
             unit = min(width, height) / (domain[1] - domain[0])
             return cls(np.full(2, np.mean(domain)), unit, width, height, radius)
-        room = np.array([width, height]) - 2 * radius - 12
+        room = np.array([width, height]) - 2 * radius - (12 if radius >= 9 else 40)
         unit = 1 / (float(np.max(np.ptp(xy, axis=0) / room)) or 1)
         return cls((xy.min(0) + xy.max(0)) / 2, unit, width, height, radius)
 
-    def channels(self, titles: tuple[str, str] | None) -> Spec:
-        """The x and y channels, with axes if they have titles."""
+    def channels(self, axes: bool) -> Spec:
+        """The x and y channels, with or without axes."""
         half = np.array([self.width, self.height]) / self.unit / 2
         ends = np.column_stack([self.centre - half, self.centre + half]).tolist()
         return {
-            name: parts.axis(name, titles and titles[i], ends[i])
-            | ({} if titles else {"axis": None})
+            name: parts.axis(name, f"Dimension {i + 1}", ends[i], grid=False)
+            | ({} if axes else {"axis": None})
             for i, name in enumerate("xy")
         }
+
+
+def names(net: Network, labels: str | None) -> np.ndarray:
+    """What to print for each actor: their label, or the attribute ``labels``."""
+    return text(net.labels if labels is None else attribute(net.actors, labels))
+
+
+def unlisted(color: Spec) -> Spec:
+    """A colour channel with no legend."""
+    return {**color, "legend": None} if "field" in color else color
 
 
 def node_radius(names: np.ndarray, width: float, height: float) -> float:
@@ -99,33 +110,55 @@ def actors(
     groups: np.ndarray,
     color: Spec,
     highlight: Hashable,
+    explain: bool,
 ) -> tuple[list[Spec], dict[str, Rows]]:
-    """Layers and datasets of labelled actors."""
+    """Layers and datasets of labelled actors. With ``explain``, tooltips give their groups."""
     r = plane.radius
     who = text(net.actors["name"]) if "name" in net.actors else names
     data = rows(i=np.arange(net.n), x=xy[:, 0], y=xy[:, 1], actor=names, name=who, series=groups)
-    tip = tips(name="actor", **({"series": "value"} if "field" in color else {}))
+    tip = tips(name="actor", **({"series": "value"} if explain else {}))
 
     def disc(radius: float, source: str = "actors", paint: Spec = color, **look: Any) -> Spec:
         mark = {"type": "circle", "size": 4 * radius**2, "opacity": 1, "clip": True, **look}
         return layer(source, mark, **XY, color=paint, tooltip=tip)
 
-    def label(**look: Any) -> Spec:
+    def label(source: str, **look: Any) -> Spec:
         mark = {"type": "text", "limit": 110, **look}
-        return layer("actors", mark, **XY, text=field("actor", "nominal"), tooltip=tip)
+        return layer(source, mark, **XY, text=field("actor", "nominal"), tooltip=tip)
 
     layers = [
         disc(r + 5, "highlight", {"value": theme.YELLOW}, stroke=theme.INK, strokeWidth=1),
-        disc(r, stroke="white", strokeWidth=1),
+        disc(r, stroke="white" if r >= 9 else theme.INK, strokeWidth=0.8),
     ]
+    found = {"actors": data}
     if r >= 9:
         layers.append(disc(r - 2.5, paint={"value": "white"}, opacity=0.72))
-        layers.append(label(fontSize=max(10, r * 0.92), fontWeight="bold", dy=0.5, clip=True))
-    elif r > 5.5:
-        layers.append(label(dy=-r - 7, stroke="white", strokeWidth=3, strokeJoin="round"))
-        layers.append(label(dy=-r - 7))
+        layers.append(
+            label("actors", fontSize=max(10, r * 0.92), fontWeight="bold", dy=0.5, clip=True)
+        )
+    elif plane.width * plane.height >= 2_000 * net.n:
+        found["names"] = _callouts(names, who, groups, xy, plane)
+        leader = {"type": "rule", "color": theme.INK, "strokeWidth": 0.5, "clip": True}
+        layers.insert(0, layer("names", leader, **XY, **parts.FAR_CORNER))
+        layers.append(label("names", stroke="white", strokeWidth=4, strokeJoin="round"))
+        layers.append(label("names"))
     chosen = [row for row, actor in zip(data, net.labels, strict=True) if actor == highlight]
-    return layers, {"actors": data, "highlight": chosen}
+    return layers, found | {"highlight": chosen}
+
+
+def _callouts(
+    names: np.ndarray, who: np.ndarray, groups: np.ndarray, xy: np.ndarray, plane: Plane
+) -> Rows:
+    """Labels near their actors but clear of each other, and the lines that lead to them."""
+    stretch = float(np.clip(np.mean([len(name) for name in names]) * 0.6, 1.1, 5))
+    scale, size = np.array([1 / stretch, 1]), np.array([plane.width, plane.height])
+    dots = ((xy - plane.centre) * plane.unit + size / 2 - [7 * stretch, 7]) * scale @ [1, 1j]
+    corner = (size * scale - 14) @ [1, 1j]
+    moved = spread(dots + (plane.radius + 8) * 1j, plane.radius + 10, dots, corner) - dots
+    at = xy + np.column_stack([moved.real, moved.imag]) / scale / plane.unit
+    end = np.where(np.abs(moved)[:, None] > plane.radius + 12, xy, at)
+    place = dict(zip(("x", "y", "x2", "y2"), (*at.T, *end.T), strict=True))
+    return rows(**place, actor=names, name=who, series=groups)
 
 
 def ties(
@@ -166,12 +199,12 @@ def ties(
     aside = -1j * along * 0.3 * head * shown[k, j]
     gap = np.minimum(plane.radius + 1.5 + head, np.abs(span) * plane.unit)
     start, end = z[j] + aside, z[k] + aside - along * gap * net.directed
-    names = text(net.labels)
+    ids = text(net.labels)
     data = rows(
         j=j,
         k=k,
-        sender=names[j],
-        receiver=names[k],
+        sender=ids[j],
+        receiver=ids[k],
         x=start.real,
         y=start.imag,
         x2=end.real,
@@ -195,18 +228,18 @@ def ties(
     if net.directed:
         arrow = {"type": "point", "shape": ARROWHEAD, "filled": True, "size": head**2, "clip": True}
         tip = {"x": field("x2"), "y": field("y2"), "angle": {**field("angle"), "scale": None}}
-        layers.append(layer("ties", arrow, **tip, color={**color, "legend": None}, **common))
+        layers.append(layer("ties", arrow, **tip, color=unlisted(color), **common))
     loops = {"type": "point", "size": 2 * plane.radius**2, "yOffset": -plane.radius}
     if net.self_ties:
         layers = [{**part, "transform": [{"filter": "datum.j != datum.k"}]} for part in layers]
-        loop = layer("ties", loops, **XY, color={**color, "legend": None}, **common)
+        loop = layer("ties", loops, **XY, color=unlisted(color), **common)
         layers.append({**loop, "transform": [{"filter": "datum.j == datum.k"}]})
     return layers, data, note
 
 
-def framed(layers: list[Spec], plane: Plane, titles: tuple[str, str] | None) -> Spec:
+def framed(layers: list[Spec], plane: Plane, axes: bool) -> Spec:
     """The view of these layers in which each has its own colours and all share the plane."""
-    frame = plane.channels(titles)
+    frame = plane.channels(axes)
     for part in layers:
         for name in "xy":
             part["encoding"][name] = {**frame[name], "field": part["encoding"][name]["field"]}

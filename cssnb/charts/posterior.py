@@ -68,7 +68,8 @@ def statistic(fit: Any, name: Any = "arcs", *, size: int = 2000, **options: Any)
             "This statistic has a value for each actor. Draw its summary with intervals()."
         )
     label = getattr(name, "__name__", str(name)).replace("_", " ").capitalize()
-    return histogram.figure(draws, **({"x_title": label} | options))
+    options.setdefault("x_title", label)
+    return histogram.figure(draws, **options)
 
 
 def _smooth(sample: np.ndarray, low: float, high: float) -> tuple[np.ndarray, np.ndarray]:
@@ -99,7 +100,7 @@ def marginals(
     ``truth`` gives true values by name, as a simulated network's ``known`` does.
     """
     samples = {name: finite(a) for name, a in _chains(fit, names).items()}
-    priors = _priors(fit) if priors is None else priors
+    priors = getattr(fit, "priors", {}) if priors is None else priors
     shown = ["prior"] * any(name in priors for name in samples) + ["posterior"]
     paint, figures = parts.series(shown, symbolType="stroke"), []
     for name, sample in samples.items():
@@ -124,10 +125,6 @@ def marginals(
         up = axis("y", None, zero=True) | {"axis": None}
         figures.append(parts.marked(curves(data, paint, across, up, {}, (width, height)), marks))
     return _grid(figures, _columns(len(figures)), title, "Marginal posteriors")
-
-
-def _priors(fit: Any) -> Mapping[str, Any]:
-    return {}
 
 
 @chart
