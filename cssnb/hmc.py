@@ -10,9 +10,9 @@ A target is a NamedTuple of arrays and numbers. Its module registers a density a
     @density_of(Target)
     def _density(target, theta, grad, value): ...
 
-    @kernel(**BARE)
-    def advance(target, *state):
-        return transitions(target, *state)
+    @kernel(**ENTRY)
+    def advance(target, work):
+        return transitions(target, work)
 
 and ``sample(advance, target, ...)`` is then one chain for :func:`cssnb.chains.run_chains`.
 """
@@ -28,7 +28,11 @@ from .chains import Chain
 from .jit import VECTORISE, helper
 
 #: Options for compiled code that allocates nothing, and so need not count references to arrays.
-BARE: dict[str, Any] = {"fastmath": VECTORISE, "_nrt": False}
+ENTRY: dict[str, Any] = {"fastmath": VECTORISE, "_nrt": False}
+#: The same for code that Python never calls, which halves the time to compile it.
+BARE = {**ENTRY, "no_cpython_wrapper": True}
+#: The same for code in the middle of a chain of calls, each of which compiles all below it again.
+INLINE = {**BARE, "inline": "always"}
 
 ACCEPTANCE = 0.8
 MAX_STEPS = 200
@@ -48,7 +52,7 @@ def density_of(kind: type) -> Callable[[Any], Any]:
     """Register a plain function, which may not allocate, as a target's :func:`log_density`."""
 
     def register(function: Any) -> Any:
-        @overload(log_density, jit_options={**BARE, "error_model": "numpy"}, strict=False)
+        @overload(log_density, jit_options={**BARE, "error_model": "numpy", "no_cfunc_wrapper": True}, strict=False)
         def choose(target: Any, theta: Any, grad: Any, value: Any) -> Any:
             return function if getattr(target, "instance_class", None) is kind else None
 
@@ -82,115 +86,112 @@ def moves(
 
 
 class Tuning(NamedTuple):
-    """How fast each momentum drives its parameter or the moves, and for how long."""
+    """How fast the momenta drive the parameters and the moves, and for how long."""
 
-    scales: np.ndarray  # (parameter,)
-    mixing: np.ndarray  # (move, move): the moves' speeds are mixing @ their momenta
+    variances: np.ndarray  # (parameter,): the inverse mass of each
+    mixing: np.ndarray  # (move, move): the moves' inverse mass matrix
     step: float
     duration: float
 
 
+class Work(NamedTuple):
+    """A batch of iterations: its settings, its randomness and room for its results."""
+
+    moves: Moves
+    tuning: Tuning
+    gain: float  # how fast the step size follows the acceptance rate; 0 after warm-up
+    momenta: np.ndarray  # (iteration, parameter + move)
+    uniforms: np.ndarray  # (iteration, 3)
+    thetas: np.ndarray  # (1 + iteration, parameter), the first given
+    forces: np.ndarray  # (1 + iteration, parameter + move)
+    records: np.ndarray  # (iteration, 3): log density, error in the energy, number of steps
+    velocity: np.ndarray  # (parameter + move,)
+
+
 @helper(**BARE)
-def _forces(target: Any, moves: Moves, theta: np.ndarray, force: np.ndarray, value: bool) -> float:
-    """The gradient, followed by the slope along each move; a stretch adds its log Jacobian's."""
-    size = len(theta)
-    density = log_density(target, theta, force, value)
+def _move_forces(moves: Moves, theta: np.ndarray, force: np.ndarray) -> None:
+    """After the gradient, write the slope along each move; a stretch adds its log Jacobian's."""
     for m in range(len(moves.spans)):
         start, stop = moves.spans[m, 0], moves.spans[m, 1]
         direction = theta if m < moves.stretches else moves.patterns[m]
         slope = float(stop - start) if m < moves.stretches else 0.0
         for i in range(start, stop):
             slope += force[i] * direction[i]
-        force[size + m] = slope
-    return density
+        force[len(theta) + m] = slope
 
 
 @helper(**BARE)
-def _kick(tuning: Tuning, momentum: np.ndarray, force: np.ndarray, time: float) -> None:
-    size, count = len(tuning.scales), len(tuning.mixing)
-    for i in range(size):
-        momentum[i] += time * tuning.scales[i] * force[i]
-    for m in range(count):
-        push = 0.0
-        for other in range(m + 1):
-            push += tuning.mixing[other, m] * force[size + other]
-        momentum[size + m] += time * push
-
-
-@helper(**BARE)
-def _drift(
-    moves: Moves, tuning: Tuning, theta: np.ndarray, momentum: np.ndarray, time: float
+def _kick(
+    tuning: Tuning, momentum: np.ndarray, velocity: np.ndarray, force: np.ndarray, time: float
 ) -> float:
-    """Move for ``time`` and return the log Jacobian. Half of each stretch comes before the shifts
-    and half after, which makes the step reversible."""
-    size, count, log_jacobian = len(theta), len(moves.spans), 0.0
-    for turn in range(count + moves.stretches + 1):
-        if turn == count:
-            for i in range(size):
-                theta[i] += time * tuning.scales[i] * momentum[i]
-            continue
-        m = turn if turn < count else turn - count - 1
-        start, stop, amount = moves.spans[m, 0], moves.spans[m, 1], 0.0
-        for other in range(m, count):
-            amount += time * tuning.mixing[m, other] * momentum[size + other]
-        if m < moves.stretches:
-            factor = math.exp(amount / 2)
-            log_jacobian += float(stop - start) * amount / 2
+    """Apply the force for ``time``, update the velocity and return the kinetic energy."""
+    size, energy = len(tuning.variances), 0.0
+    for i in range(len(momentum)):
+        momentum[i] += time * force[i]
+    for i in range(size):
+        velocity[i] = tuning.variances[i] * momentum[i]
+        energy += velocity[i] * momentum[i]
+    pushes, speeds = momentum[size:], velocity[size:]
+    for m in range(len(speeds)):
+        speed = 0.0
+        for other in range(len(speeds)):
+            speed += tuning.mixing[m, other] * pushes[other]
+        speeds[m] = speed
+        energy += speed * pushes[m]
+    return energy / 2
+
+
+@helper(**BARE)
+def _drift(moves: Moves, theta: np.ndarray, velocity: np.ndarray, time: float) -> float:
+    """Move for ``time`` and return the log Jacobian.
+
+    Half of each stretch comes before the shifts and half after, which makes the step reversible.
+    """
+    size, log_jacobian = len(theta), 0.0
+    for half in range(2):
+        for m in range(moves.stretches):
+            start, stop, rate = moves.spans[m, 0], moves.spans[m, 1], time * velocity[size + m] / 2
+            factor = math.exp(rate)
+            log_jacobian += float(stop - start) * rate
             for i in range(start, stop):
                 theta[i] *= factor
-        else:
-            for i in range(start, stop):
-                theta[i] += amount * moves.patterns[m, i]
+        if half == 0:
+            for i in range(size):
+                theta[i] += time * velocity[i]
+            for m in range(moves.stretches, len(moves.spans)):
+                amount = time * velocity[size + m]
+                for i in range(moves.spans[m, 0], moves.spans[m, 1]):
+                    theta[i] += amount * moves.patterns[m, i]
     return log_jacobian
 
 
-@helper(forceinline=True, **BARE)
+@helper(**BARE)
 def _copy(source: np.ndarray, into: np.ndarray) -> None:
     for i in range(len(source)):
         into[i] = source[i]
 
 
-@helper(forceinline=True, **BARE)
-def _kinetic(momentum: np.ndarray) -> float:
-    energy = 0.0
-    for i in range(len(momentum)):
-        energy += momentum[i] * momentum[i] / 2
-    return energy
-
-
-@helper(**BARE)
-def transitions(
-    target: Any,
-    moves: Moves,
-    tuning: Tuning,
-    gain: float,
-    momenta: np.ndarray,
-    uniforms: np.ndarray,
-    thetas: np.ndarray,
-    forces: np.ndarray,
-    records: np.ndarray,
-) -> float:
-    """One leapfrog trajectory and Metropolis test for each row of ``momenta``, from ``thetas[0]``.
-
-    Fills the later rows of ``thetas`` and ``forces``, and of ``records`` with the log density, the
-    error in the energy and the number of steps. Returns the step size, which follows the
-    acceptance rate unless ``gain`` is 0.
-    """
+@helper(**INLINE)
+def transitions(target: Any, work: Work) -> float:
+    """A leapfrog trajectory and a Metropolis test for each iteration. Returns the step size."""
+    moves, tuning, gain, momenta, uniforms, thetas, forces, records, velocity = work
     step = tuning.step
-    density = _forces(target, moves, thetas[0], forces[0], gain >= 0)
+    density = log_density(target, thetas[0], forces[0], gain >= 0)
+    _move_forces(moves, thetas[0], forces[0])
     for t in range(len(momenta)):
         theta, force, momentum = thetas[t + 1], forces[t + 1], momenta[t]
         _copy(thetas[t], theta)
         time = step * (0.6 + 0.6 * uniforms[t, 0])  # jitter, against resonance and tight corners
         steps = 1 + int(min(tuning.duration / step, MAX_STEPS) * (0.6 + 0.8 * uniforms[t, 1]))
-        error, proposed = density - _kinetic(momentum), density
-        _kick(tuning, momentum, forces[t], time / 2)
+        error = density - _kick(tuning, momentum, velocity, forces[t], 0.0)
+        proposed, kinetic = density, _kick(tuning, momentum, velocity, forces[t], time / 2)
         for left in range(steps - 1, -1, -1):
-            error -= _drift(moves, tuning, theta, momentum, time)
-            proposed = _forces(target, moves, theta, force, left == 0)
-            _kick(tuning, momentum, force, time if left else time / 2)
-        error -= proposed - _kinetic(momentum)
-        error = error if math.isfinite(error) else math.inf
+            error -= _drift(moves, theta, velocity, time)
+            proposed = log_density(target, theta, force, left == 0)
+            _move_forces(moves, theta, force)
+            kinetic = _kick(tuning, momentum, velocity, force, time if left else time / 2)
+        error -= proposed - kinetic
+        error = error if abs(error) < math.inf else math.inf  # NaN too
         acceptance = math.exp(-max(error, 0.0))
         if uniforms[t, 2] < acceptance:
             density = proposed
@@ -219,17 +220,15 @@ def retune(moves: Moves, tuning: Tuning, thetas: np.ndarray, forces: np.ndarray)
     is known after a few iterations, and a configuration's idle rotation does not inflate it.
     """
     size, count = thetas.shape[1], len(moves.spans)
-    scales = 1 / np.sqrt(np.mean(forces**2, axis=0) + 1e-12)
-    mixing = np.diag(scales[size:])
-    if count and len(forces) >= 3 * count:
-        unit = forces[:, size:] * scales[size:]
-        ridge = 1e-9 + np.mean(forces[1:, 0] == forces[:-1, 0]) ** 8  # few distinct draws
-        curvature = unit.T @ unit / len(unit) + ridge * np.eye(count)
-        mixing = np.triu(mixing @ np.linalg.inv(np.linalg.cholesky(curvature)).T)
-    scales = scales[:size]
+    variances = 1 / (np.mean(forces**2, axis=0) + 1e-12)
+    scales, curvature = np.sqrt(variances[size:]), np.eye(count)
+    if len(np.unique(forces[:, 0])) >= 3 * count:
+        unit = forces[:, size:] * scales
+        curvature = unit.T @ unit / len(unit) + 1e-9 * curvature
+    mixing = np.outer(scales, scales) * np.linalg.inv(curvature)
     starts, stops = moves.spans[moves.stretches :].T
-    scales[starts[stops - starts == 1]] = 0  # a shift of its own already moves it
-    return Tuning(scales, mixing, tuning.step, tuning.duration)
+    variances[starts[stops - starts == 1]] *= 1e-6  # a shift of its own already moves it
+    return Tuning(variances[:size], (mixing + mixing.T) / 2, tuning.step, tuning.duration)
 
 
 def sample(
@@ -255,18 +254,20 @@ def sample(
         nonlocal theta
         thetas, records = np.empty((length + 1, size)), np.empty((length, 3))
         forces = np.empty((1 + (length if gain else batch), size + count))
-        thetas[0] = theta
+        thetas[0], root = theta, np.linalg.inv(np.linalg.cholesky(tuning.mixing))
         for t in range(0, length, batch):
             now = min(batch, length - t)
-            noise = rng.standard_normal((now, size + count)), rng.random((now, 3))
-            into = thetas[t:], forces[t if gain else 0 :], records[t:]
-            tuning = tuning._replace(step=advance(target, moves, tuning, gain, *noise, *into))
+            momenta = rng.standard_normal((now, size + count))
+            momenta[:, :size] /= np.sqrt(tuning.variances)
+            momenta[:, size:] = momenta[:, size:] @ root
+            into = thetas[t:], forces[t if gain else 0 :], records[t:], np.empty(size + count)
+            work = Work(moves, tuning, gain, momenta, rng.random((now, 3)), *into)
+            tuning = tuning._replace(step=advance(target, work))
             yield now
         theta = thetas[-1]
         return tuning, thetas[1:], forces[1:], records
 
-    first = 1 / math.sqrt(cost)
-    tuning = Tuning(np.full(size, 0.3), first * np.eye(count), 0.1, 0.5)
+    tuning = Tuning(np.full(size, 0.1), np.eye(count) / cost, 0.1, 0.5)
     ends = np.unique((warmup * np.array([0, 0.05, 0.1, 0.2, 0.4, 0.8, 1])).astype(int))
     for begin, end in zip(ends[:-1].tolist(), ends[1:].tolist(), strict=True):
         gain = min(2.0, 8 / (end - begin))

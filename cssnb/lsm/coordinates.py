@@ -63,8 +63,8 @@ class Coordinates:
         ]
         normal = [p for p in self.priors.values() if isinstance(p, Normal)]
         blocks = [(b, self.priors[name]) for name, b in self.blocks.items()]
-        seats = width + max(width, self.layout.chunks * self.layout.diagonals + LANES) // LANES * 8
-        rows = (len(design.effects) + design.dim, seats)
+        rows, diagonals = len(design.effects) + design.dim, self.layout.diagonals
+        shapes = [(rows, 2 * width), (rows, width), (len(ends), cells), (2, cells)]
         return Terms(
             design.net.n,
             width,
@@ -77,7 +77,7 @@ class Coordinates:
                 -1, 4
             ),
             self.first,
-            *(_scratch(*shape) for shape in (rows, rows, (len(ends), cells), (2, cells))),
+            *(_scratch(*shape) for shape in [*shapes, (diagonals, 2 * width)]),
         )
 
     def moves(self, size: int | None = None) -> hmc.Moves:

@@ -1,12 +1,12 @@
 """The posterior density of a latent space model: each family's kernel, joined to the terms."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..fastmath import exp32, f32, log32
-from ..hmc import BARE, density_of, transitions
+from ..hmc import BARE, ENTRY, Work, density_of, transitions
 from ..jit import helper, kernel
 from .terms import Terms, begin, finish, predict, pull_back
 
@@ -34,7 +34,8 @@ def _binomial(y: np.ndarray, w: np.ndarray, eta: np.ndarray, value: bool, single
     result = 0.0
     if value and single:
         for c in range(len(y)):
-            softplus = max(eta[c], f32(0)) + log32(f32(1) + exp32(-abs(eta[c])))
+            size = abs(eta[c])
+            softplus = f32(0.5) * (eta[c] + size) + log32(f32(1) + exp32(-size))
             result += y[c] * eta[c] - w[c] * softplus
     elif value:
         for c in range(len(y)):
@@ -105,7 +106,7 @@ def _density(target: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -
     return result + finish(terms, theta, grad, value)
 
 
-@kernel(**BARE)
-def advance(target: Target, *state: Any) -> float:
+@kernel(**ENTRY)
+def advance(target: Target, work: Work) -> float:
     """:func:`cssnb.hmc.transitions` for this target."""
-    return transitions(target, *state)
+    return transitions(target, work)

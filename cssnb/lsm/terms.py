@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..hmc import BARE
+from ..hmc import BARE, INLINE
 from ..jit import helper
 from .lanes import LANES, add, dot, load, spread, sqrt, store, total
 
@@ -42,51 +42,12 @@ class Terms(NamedTuple):
     slopes: np.ndarray  # (row, seat): their gradients
     eta: np.ndarray  # (layer, cell)
     shared: np.ndarray  # (2, cell): the latent term, and the slope with respect to it
-
-
-@helper(**BARE)
-def _latent_term(t: Terms, seats: int) -> None:
-    """f(z[i], z[j]) for a chunk whose first diagonal is ``seats`` apart; once for both directions."""
-    z, cell = len(t.rows) - t.dim, 0
-    while cell < t.eta.shape[1]:
-        for i in range(0, t.width, LANES):
-            if t.latent == DISTANCE:
-                f = spread(1e-20)  # so that the gradient never divides by zero
-                for d in range(z, z + t.dim):
-                    gap = load(t.rows, (d, i)) - load(t.rows, (d, i + seats))
-                    f = f + gap * gap
-                f = spread(0) - sqrt(f)
-            else:
-                f = spread(0)
-                for d in range(z, z + t.dim):
-                    f = f + load(t.rows, (d, i)) * load(t.rows, (d, i + seats))
-            store(t.shared, (0, cell + i), f)
-        cell, seats = cell + t.width, seats + 1
-
-
-@helper(**BARE)
-def _pull_latent(t: Terms, start: int) -> None:
-    """Pass the slope with respect to f on to the positions at both ends."""
-    cells = t.eta.shape[1]
-    if t.latent == DISTANCE:
-        for c in range(0, cells, LANES):
-            store(t.shared, (1, c), load(t.shared, (1, c)) / load(t.shared, (0, c)))
-    for d in range(len(t.rows) - t.dim, len(t.rows)):
-        cell, seats = 0, start
-        while cell < cells:
-            for i in range(0, t.width, LANES):
-                slope = load(t.shared, (1, cell + i))
-                near, far = load(t.rows, (d, i)), load(t.rows, (d, i + seats))
-                if t.latent == DISTANCE:
-                    near, far = far - near, near - far
-                add(t.slopes, (d, i), slope * far)
-                add(t.slopes, (d, i + seats), slope * near)
-            cell, seats = cell + t.width, seats + 1
+    twice: np.ndarray  # (diagonal, seat): slopes, going on round the table
 
 
 @helper(**BARE)
 def begin(t: Terms, theta: np.ndarray, grad: np.ndarray) -> None:
-    """Copy θ's rows to single precision, and clear the gradient."""
+    """Copy θ's rows to single precision, twice round the table, and clear the gradient."""
     for i in range(t.first):
         grad[i] = 0
     for row in range(len(t.rows)):
@@ -94,59 +55,113 @@ def begin(t: Terms, theta: np.ndarray, grad: np.ndarray) -> None:
         again = into[t.n :]
         for i in range(t.n):
             into[i] = again[i] = values[i]
-        for i in range(0, t.slopes.shape[1], LANES):
+        for i in range(0, t.width, LANES):
             store(t.slopes, (row, i), 0)
+
+
+@helper(**INLINE)
+def _latent_term(t: Terms, start: int) -> None:
+    """f(z[i], z[j]), once for both directions, from the diagonal that is ``start`` seats apart."""
+    last = len(t.rows) - 1
+    for k in range(len(t.twice)):
+        for i in range(0, t.width, LANES):
+            f, d = spread(1e-20), last  # not 0, by which the gradient would divide
+            while d > last - t.dim:
+                near, far = load(t.rows, (d, i)), load(t.rows, (d, i + start + k))
+                f = f + (near - far) * (near - far) if t.latent == DISTANCE else f + near * far
+                d -= 1
+            f = spread(0) - sqrt(f) if t.latent == DISTANCE else f
+            store(t.shared, (0, k * t.width + i), f)
 
 
 @helper(**BARE)
 def predict(t: Terms, theta: np.ndarray, chunk: int) -> None:
     """Fill ``t.eta`` with the linear predictor of one chunk of pairs."""
     _, covariates, directions, cells = t.x.shape
-    start = 1 + chunk * (cells // t.width)
+    start = 1 + chunk * len(t.twice)
     if t.latent != NONE:
         _latent_term(t, start)
     for layer in range(len(t.eta)):
         outcome = int(layer >= directions)
         at, direction = outcome * (1 + covariates), layer - outcome * directions
         intercept, loading = spread(theta[at]), spread(theta[t.first - 1] if outcome else 1.0)
-        for c in range(0, cells, LANES):
-            store(t.eta, (layer, c), intercept + loading * load(t.shared, (0, c)))
-        for k in range(covariates):
-            coefficient = spread(theta[at + 1 + k])
+        near, far = t.ends[layer, 0], t.ends[layer, 1]
+        for i in range(0, t.width, LANES):
+            base = intercept + load(t.rows, (near, i)) if near >= 0 else intercept
+            for k in range(len(t.twice)):
+                eta = base + loading * load(t.shared, (0, k * t.width + i))
+                eta = eta + load(t.rows, (far, i + start + k)) if far >= 0 else eta
+                store(t.eta, (layer, k * t.width + i), eta)
+        for x in range(covariates):
+            coefficient = spread(theta[at + 1 + x])
             for c in range(0, cells, LANES):
-                add(t.eta, (layer, c), coefficient * load(t.x, (chunk, k, direction, c)))
-        for far in range(2):
-            row, cell, seats = t.ends[layer, far], 0, far * start
-            while row >= 0 and cell < cells:
-                for i in range(0, t.width, LANES):
-                    add(t.eta, (layer, cell + i), load(t.rows, (row, i + seats)))
-                cell, seats = cell + t.width, seats + far
+                add(t.eta, (layer, c), coefficient * load(t.x, (chunk, x, direction, c)))
+
+
+@helper(**INLINE)
+def _repeat(t: Terms, slopes: np.ndarray, row: int) -> None:
+    """Write each diagonal twice round the table, so that far ends can read their slopes as lanes.
+
+    Adding to the far ends instead would stall on each overlapping write.
+    """
+    for i in range(t.width - LANES, -1, -LANES):
+        for k in range(len(t.twice)):
+            slope = load(slopes, (row, k * t.width + i))
+            store(t.twice, (k, i), slope)
+            store(t.twice, (k, i + t.n), slope)
+
+
+@helper(**INLINE)
+def _pull_latent(t: Terms, start: int) -> None:
+    """Pass the slope with respect to f on to the positions at both ends."""
+    if t.latent == DISTANCE:
+        for c in range(0, t.shared.shape[1], LANES):
+            store(t.shared, (1, c), load(t.shared, (1, c)) / load(t.shared, (0, c)))
+    _repeat(t, t.shared, 1)
+    for d in range(len(t.rows) - t.dim, len(t.rows)):
+        for i in range(0, t.width, LANES):
+            own = load(t.rows, (d, i)) if t.latent == DISTANCE else spread(0)
+            ahead, behind, back = spread(0), spread(0), i + t.n - start
+            for k in range(len(t.twice)):
+                partner = load(t.rows, (d, i + start + k)) - own
+                ahead = ahead + load(t.shared, (1, k * t.width + i)) * partner
+                behind = behind + load(t.twice, (k, back - k)) * (load(t.rows, (d, back - k)) - own)
+            add(t.slopes, (d, i), spread(-1 if t.latent == DISTANCE else 1) * (ahead + behind))
 
 
 @helper(**BARE)
 def pull_back(t: Terms, theta: np.ndarray, chunk: int, grad: np.ndarray) -> None:
     """Add one chunk's part of the gradient, from the slopes that have replaced ``t.eta``."""
-    _, covariates, directions, cells = t.x.shape
-    start = 1 + chunk * (cells // t.width)
+    _, covariates, directions, _ = t.x.shape
+    start = 1 + chunk * len(t.twice)
     for layer in range(len(t.eta)):
         outcome = int(layer >= directions)
         at, direction = outcome * (1 + covariates), layer - outcome * directions
-        sums, loading = spread(0), spread(theta[t.first - 1] if outcome else 1.0)
-        for c in range(0, cells, LANES):
-            slope = load(t.eta, (layer, c))
-            sums = sums + slope
-            store(t.shared, (1, c), load(t.shared, (1, c)) + loading * slope if layer else slope)
-        grad[at] += total(sums)
+        whole, loading = spread(0), spread(theta[t.first - 1] if outcome else 1.0)
+        near, far = t.ends[layer, 0], t.ends[layer, 1]
+        if far >= 0:
+            _repeat(t, t.eta, layer)
+        for i in range(0, t.width, LANES):
+            sums = spread(0)
+            for k in range(len(t.twice)):
+                cell = k * t.width + i
+                slope = load(t.eta, (layer, cell))
+                sums = sums + slope
+                slope = load(t.shared, (1, cell)) + loading * slope if layer else slope
+                store(t.shared, (1, cell), slope)
+            whole = whole + sums
+            if near >= 0:
+                add(t.slopes, (near, i), sums)
+        grad[at] += total(whole)
         if outcome and t.latent != NONE:
             grad[t.first - 1] += dot(t.eta, layer, t.shared, 0)
-        for k in range(covariates):
-            grad[at + 1 + k] += dot(t.eta, layer, t.x[chunk, k], direction)
-        for far in range(2):
-            row, cell, seats = t.ends[layer, far], 0, far * start
-            while row >= 0 and cell < cells:
-                for i in range(0, t.width, LANES):
-                    add(t.slopes, (row, i + seats), load(t.eta, (layer, cell + i)))
-                cell, seats = cell + t.width, seats + far
+        for x in range(covariates):
+            grad[at + 1 + x] += dot(t.eta, layer, t.x[chunk, x], direction)
+        for i in range(0, t.width if far >= 0 else 0, LANES):
+            sums = spread(0)
+            for k in range(len(t.twice)):
+                sums = sums + load(t.twice, (k, i + t.n - start - k))
+            add(t.slopes, (far, i), sums)
     if t.latent != NONE:
         _pull_latent(t, start)
 
@@ -158,10 +173,9 @@ def finish(t: Terms, theta: np.ndarray, grad: np.ndarray, value: bool) -> float:
     Each inverse-gamma variance is integrated out, which leaves a multivariate t and no funnel.
     """
     for row in range(len(t.rows)):
-        into, slopes = grad[t.first + row * t.n :], t.slopes[row]
-        again = slopes[t.n :]
+        into = grad[t.first + row * t.n :]
         for i in range(t.n):
-            into[i] = slopes[i] + again[i]
+            into[i] = t.slopes[row, i]
     log_prior = 0.0
     for i in range(len(t.normal_priors)):
         gap, precision = theta[i] - t.normal_priors[i, 0], t.normal_priors[i, 1]
