@@ -35,9 +35,20 @@ def _columns(source: Any, prob: float) -> list[Columns]:
 
 
 def _known(truth: Any, competence: str, of: Columns) -> np.ndarray:
-    """Each category's true value or NaN, from values by category, or by informant and group."""
-    known = {} if truth is None else getattr(truth, "known", truth)
-    values = known.get(competence, {})
+    """Each category's true value, NaN where it has none."""
+    if truth is None:
+        return np.full(len(of["label"]), np.nan)
+    values = _look_up(getattr(truth, "known", truth).get(competence, {}), of)
+    if np.isnan(values).all():
+        raise ValueError(
+            f"`truth` has no {competence} for this fit's categories, such as {of['category'][0]!r}. "
+            "Fit the partition that the reports were simulated from, or leave `truth` out."
+        )
+    return values
+
+
+def _look_up(values: Any, of: Columns) -> np.ndarray:
+    """A value per category, from an array, a mapping, or a table of informants by groups."""
     if isinstance(values, pd.DataFrame):
         table = values.to_numpy(float)
         by_pair = {
@@ -49,7 +60,8 @@ def _known(truth: Any, competence: str, of: Columns) -> np.ndarray:
             [by_pair.get(key, np.nan) for key in zip(of["label"], of["series"], strict=True)]
         )
     if isinstance(values, np.ndarray | list | float):
-        return np.broadcast_to(values, len(of["label"]))
+        fits = np.size(values) in (1, len(of["label"]))
+        return np.broadcast_to(values if fits else np.nan, len(of["label"]))
     by_name = dict(zip(text(values.keys()), (v for _, v in values.items()), strict=True))
     keys = zip(of["category"], of["label"], strict=True)
     return np.array([by_name.get(name, by_name.get(who, np.nan)) for name, who in keys], float)
@@ -234,6 +246,8 @@ def competence_densities(
         check_option("informant", panel, everyone)
     check_size("informants for one chart", len(panels), 100)
     depth = max((int(np.sum(panel_of == panel)) for panel in panels), default=1)
+    columns = columns or (len(panels) if len(panels) <= 4 else 3 if len(panels) <= 6 else 7)
+    width = width or min(340, 840 // columns - 14)
     named = ~shared & (depth > 1)
     members = table.groupby("category", sort=False).indices
     x, prior, posterior = (table[name].to_numpy(float) for name in ("x", "prior", "posterior"))
@@ -243,7 +257,11 @@ def competence_densities(
         for floor, lane in enumerate(own[::-1]):
             r = members[lanes["category"].iloc[lane]]
             curves = np.nan_to_num([prior[r], posterior[r]], posinf=0)
-            low, high = floor + 0.88 * (curves / (curves[1].max() or 1)).clip(0, 1)
+            curves = (curves / (curves[1].max() or 1)).clip(0, 1)
+            bend = np.abs(np.diff(curves, 2, prepend=2, append=2)).max(0)
+            keep = (bend > 0.5 / width) | (np.arange(len(r)) % max(1, len(r) // 70) == 0)
+            keep |= np.isin(x[r], [x[r].min(), x[r].max()])
+            r, (low, high) = r[keep], floor + 0.88 * curves[:, keep]
             data += rows(
                 x=x[r].round(4),
                 prior=(low / len(own)).round(3),
@@ -255,8 +273,6 @@ def competence_densities(
                 place=place,
             )
     check_size("marks for one chart", len(data), MAX_MARKS)
-    columns = columns or (len(panels) if len(panels) <= 4 else 3 if len(panels) <= 6 else 7)
-    width = width or min(340, 840 // columns - 14)
     height = height or max(width * 0.7, min(44 * depth, 300))
     paint = parts.series(
         COMPETENCES, title="Prior dashed, posterior solid:", width=900, symbolType="stroke"

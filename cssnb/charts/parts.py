@@ -214,8 +214,13 @@ def truths(size: float = 70, legend: bool = True, **place: Any) -> Spec:
     """The layer of the dataset ``truth``: black crosses, with a legend of their own."""
     cross = {"type": "point", "color": theme.TRUTH, "size": size, "strokeWidth": 1.5, "opacity": 1}
     key = {"title": None, "symbolSize": 70} if legend else None
-    shape = {"datum": "true value", "scale": {"range": [CROSS]}, "legend": key}
-    return layer("truth", cross, **place, shape=shape)
+    shape = {
+        **field("known", "nominal"),
+        "scale": {"domain": ["true value"], "range": [CROSS]},
+        "legend": key,
+    }
+    named = {"transform": [{"calculate": "'true value'", "as": "known"}]}
+    return layer("truth", cross, **place, shape=shape) | named
 
 
 def facets(inner: Spec, data: Rows, columns: int, head: Spec) -> Figure:

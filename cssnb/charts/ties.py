@@ -16,13 +16,8 @@ def as_network(source: Any) -> Network:
     if isinstance(source, Reports):
         source = source.share()
     elif hasattr(source, "tie_probability"):
-        values, name = source.tie_probability, "Tie probability"
-        if hasattr(source, "reports"):
-            source = source.reports.network(values, name)
-        elif hasattr(source, "network"):
-            source = source.network.with_values(values, name)
-        else:
-            source = values
+        values = source.tie_probability
+        source = source.network.with_values(values) if hasattr(source, "network") else values
     net = source if isinstance(source, Network) else Network(source)
     check_size("actors for one chart", net.n, MAX_ACTORS)
     return net
@@ -31,7 +26,7 @@ def as_network(source: Any) -> Network:
 def changes(net: Network, reference: Any) -> tuple[np.ndarray, np.ndarray]:
     """Masks of the ties added to ``reference``, and missing from it. A tie is a value above ½."""
     bare = isinstance(reference, np.ndarray | list)
-    before = net._aligned(net.with_values(reference) if bare else as_network(reference))
+    before = net.aligned(net.with_values(reference) if bare else as_network(reference))
     return (net.values > 0.5) & (before <= 0.5), (net.values <= 0.5) & (before > 0.5)
 
 
