@@ -1,5 +1,6 @@
 """Convergence diagnostics and posterior summaries, for every model."""
 
+import html
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -123,3 +124,21 @@ def summarise(
         names = ["mean", "sd", "median", "lower", "upper", "rhat", "ess"]
         tables.append(pd.DataFrame(dict(zip(names, columns, strict=True)), index=rows))
     return pd.concat(tables).rename_axis("parameter")
+
+
+class Summary(pd.DataFrame):
+    """A DataFrame that shows the fit's notes, kept in ``attrs["notes"]``, above itself."""
+
+    def __repr__(self) -> str:
+        return "".join(f"{note}\n\n" for note in self.attrs.get("notes", [])) + super().__repr__()
+
+    def _repr_html_(self) -> str:
+        notes = (f"<p><b>Note.</b> {html.escape(n)}</p>" for n in self.attrs.get("notes", []))
+        return "".join(notes) + (super()._repr_html_() or "")
+
+
+def with_notes(table: pd.DataFrame, notes: Iterable[str]) -> Summary:
+    """A table that shows these notes whenever it is displayed."""
+    summary = Summary(table)
+    summary.attrs["notes"] = list(notes)
+    return summary

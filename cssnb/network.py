@@ -110,9 +110,14 @@ class Network:
 
     def distance(self, other: "Network") -> int:
         """The number of pairs, observed in both networks, on which they differ."""
-        return int((np.abs(self.values - self._aligned(other))[self.pairs] > 0).sum())
+        return int((np.abs(self.values - self.aligned(other))[self.pairs] > 0).sum())
 
-    def _aligned(self, other: "Network") -> np.ndarray:
+    def squared_error(self, truth: "Network") -> float:
+        """Σ (value − true value)² over the pairs that both networks hold."""
+        return float(np.nansum((self.values - self.aligned(truth))[self.pairs] ** 2))
+
+    def aligned(self, other: "Network") -> np.ndarray:
+        """The other network's matrix, with its actors in this one's order."""
         order = other.actors.index.get_indexer(self.actors.index)
         if other.n != self.n or (order < 0).any() or other.directed != self.directed:
             raise ValueError("The networks must have the same actors, and be directed alike.")

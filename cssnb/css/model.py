@@ -1,0 +1,186 @@
+"""The specification of Koskinen's model: a partition, and priors on competences and ties."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from frozendict import frozendict
+
+from ..lsm.model import LatentSpaceModel
+from ..network import Network
+from . import partitions
+from .partitions import Category, PartitionLike, as_partition
+from .priors import Beta, PointMass, Population, Prior, check_range
+
+COMPETENCES = ("sensitivity", "specificity")
+Priors = Prior | Mapping[Hashable, Prior]
+
+#: People miss many ties and invent few, and most networks are sparse.
+SENSITIVITY, SPECIFICITY, DENSITY = Beta(4, 2.5), Beta(9, 0.7), Beta(1, 2)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CSSModel:
+    """Each informant reports each tie independently, with an accuracy set by its category.
+
+    ``partition`` gives the categories: see :mod:`cssnb.partitions`. ``sensitivity`` is the prior
+    for P(yes | tie) and ``specificity`` for P(no | no tie). Each is one prior, or a dict of priors
+    keyed by a part of the category's label (or a tuple of parts, or ``"all"`` for the rest).
+    By default both are partially pooled across the categories.
+
+    ``tie_prior`` is one probability, an (n, n) array of them, a ``Beta`` for a density that is
+    learnt, or a ``LatentSpaceModel``. ``ordered`` keeps every hit rate above its false-alarm
+    rate. ``tied`` makes specificity equal to sensitivity, whose prior serves both.
+    """
+
+    partition: PartitionLike = "perceiver"
+    sensitivity: Priors | None = None
+    specificity: Priors | None = None
+    tie_prior: Any = DENSITY
+    ordered: bool = False
+    tied: bool = False
+
+    def __post_init__(self) -> None:
+        def put(name: str, value: object) -> None:
+            object.__setattr__(self, name, value)
+
+        put("partition", as_partition(self.partition))
+        put("tie_prior", _tie_prior(self.tie_prior))
+        if self.tied and self.specificity not in (None, self.sensitivity):
+            raise ValueError("tied=True gives both competences one prior; leave out `specificity`.")
+        constrained = self.ordered or self.tied
+        for name, default in zip(COMPETENCES, (SENSITIVITY, SPECIFICITY), strict=True):
+            given = getattr(self, name)
+            if given is None:
+                given = default if constrained else Population(default)
+            for prior in given.values() if isinstance(given, Mapping) else [given]:
+                if not isinstance(prior, Prior):
+                    raise ValueError(
+                        f"`{name}` takes a Beta, PointMass or Population, or a dict of them, "
+                        f"not {prior!r}."
+                    )
+                if constrained and isinstance(prior, Population):
+                    raise ValueError(
+                        f"`ordered` and `tied` need a Beta or PointMass for `{name}`. "
+                        "A Population is already better than chance on average."
+                    )
+            put(name, frozendict(given) if isinstance(given, Mapping) else given)
+        if self.tied:
+            put("specificity", None)
+
+    def priors(self, competence: str) -> Mapping[Hashable, Prior]:
+        """The priors for "sensitivity" or "specificity" as a dict, keyed "all" if there is one."""
+        given = self.sensitivity if self.tied else getattr(self, competence)
+        return given if isinstance(given, Mapping) else {"all": given}
+
+    @property
+    def prior_groups(self) -> list[Hashable]:
+        """The keys of the priors' dicts, or ``["all"]``."""
+        given = [p for p in (self.sensitivity, self.specificity) if isinstance(p, Mapping)]
+        return list(dict.fromkeys(key for p in given for key in p)) or ["all"]
+
+    def prior_keys(self, competence: str, categories: list[Category]) -> list[Hashable]:
+        """For each category, the key of its prior: the one that names most of its label."""
+        keys = {k: set(k) if isinstance(k, tuple) else {k} for k in self.priors(competence)}
+        chosen, used = [], {"all"}
+        for category in categories:
+            parts = set(category.parts)
+            rank = {k: (len(v), category.informant in v) for k, v in keys.items() if v <= parts}
+            used.update(rank)  # type: ignore[arg-type]
+            best = [k for k in rank if rank[k] == max(rank.values())] or ["all"]
+            chosen.append(best)
+        for key in keys:
+            if key not in used:
+                known = list(dict.fromkeys(p for c in categories for p in c.group + c.parts))
+                raise ValueError(
+                    f"`{competence}` has a prior for {key!r}, which is in no category's label. "
+                    f"The labels hold {known[:12]}."
+                )
+        for category, best in zip(categories, chosen, strict=True):
+            if len(best) > 1 or best[0] not in keys:
+                fault = f"several priors ({best})" if len(best) > 1 else "no prior"
+                raise ValueError(f"`{competence}` gives {fault} to the category '{category}'.")
+        return [best[0] for best in chosen]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The model as plain values and arrays, for saving."""
+        return {f.name: _encode(getattr(self, f.name)) for f in fields(self)}
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> "CSSModel":
+        """The inverse of :meth:`to_dict`."""
+        return cls(**{name: _decode(value) for name, value in saved.items()})
+
+    def _key(self) -> tuple[Any, ...]:
+        values = (getattr(self, f.name) for f in fields(self))
+        return tuple(v.tobytes() if isinstance(v, np.ndarray) else v for v in values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, CSSModel) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __repr__(self) -> str:
+        shown = [repr(self.partition)]
+        for field in fields(self)[1:]:
+            value = getattr(self, field.name)
+            if isinstance(value, np.ndarray):
+                shown.append(f"{field.name}=<array of shape {value.shape}>")
+            elif value is not None and value is not False:
+                shown.append(
+                    f"{field.name}={dict(value) if isinstance(value, Mapping) else value!r}"
+                )
+        line = f"CSSModel({', '.join(shown)})"
+        return line if len(line) <= 88 else "CSSModel(\n    " + ",\n    ".join(shown) + ",\n)"
+
+
+def _tie_prior(given: Any) -> Any:
+    if isinstance(given, Beta | LatentSpaceModel):
+        return given
+    if isinstance(given, Real | PointMass):
+        return check_range("`tie_prior`", getattr(given, "value", given), 0, 1)
+    matrix = np.array(given.values if isinstance(given, Network) else given)
+    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
+        raise ValueError(
+            "`tie_prior` takes a probability, an (n, n) array of them, a Beta or a "
+            f"LatentSpaceModel, not {given!r}."
+        )
+    matrix = matrix.astype(float)
+    matrix.flags.writeable = False
+    return matrix
+
+
+_TYPES = {
+    c.__name__: c for c in (Beta, PointMass, Population, *partitions.Partition.__subclasses__())
+}
+
+
+def _encode(value: Any) -> Any:
+    if isinstance(value, LatentSpaceModel):
+        return {"type": "LatentSpaceModel", "value": value.to_dict()}
+    if isinstance(value, partitions.FromFunction):
+        raise ValueError(
+            "A partition's function cannot be saved without its reports; save the fit."
+        )
+    if is_dataclass(value):
+        parts = [_encode(getattr(value, f.name)) for f in fields(value)]
+        return {"type": type(value).__name__, "value": parts}
+    if isinstance(value, Mapping):
+        return {"type": "dict", "value": _encode(tuple(value.items()))}
+    if isinstance(value, tuple):
+        return [_encode(v) for v in value]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _decode(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return tuple(map(_decode, value))
+    if not isinstance(value, Mapping):
+        return value
+    if value["type"] == "LatentSpaceModel":
+        return LatentSpaceModel.from_dict(value["value"])
+    parts = _decode(value["value"])
+    return dict(parts) if value["type"] == "dict" else _TYPES[value["type"]](*parts)

@@ -1,0 +1,113 @@
+"""Beta integrals and draws that stay exact for shapes from 0.001 to 1e40."""
+
+import math
+
+import numpy as np
+
+from ..jit import helper, kernel
+
+#: Log odds are clipped here, which is as good as certain and keeps every sum finite.
+CERTAIN = 345.0
+#: The shapes of a point mass at ½, which a tied and ordered competence must exceed.
+HALF = 1e40
+
+
+@helper
+def softplus(y: float) -> float:
+    """log(1 + e^y). With y the log odds of η, log η = y − softplus(y) = −softplus(−y)."""
+    return math.log1p(math.exp(y)) if y < 700 else y
+
+
+@helper
+def log_rising(a: float, n: float) -> float:
+    """log(a (a + 1) ... (a + n − 1)), by Stirling's series: lgamma differences fail for large a."""
+    if n == 0:
+        return 0.0
+    factor = 1.0
+    while a < 10:
+        factor *= a / (a + n)
+        a += 1
+    u, v = 1 / a, 1 / (a + n)
+    tail = v * (1 / 12 - v * v * (1 / 360 - v * v / 1260))
+    tail -= u * (1 / 12 - u * u * (1 / 360 - u * u / 1260))
+    main = (a - 0.5) * math.log1p(n * u) + n * (math.log(a + n) - 1) + tail
+    return main if factor == 1 else main + math.log(factor)
+
+
+@kernel
+def log_beta_ratio(a: float, b: float, right: float, wrong: float) -> float:
+    """log B(a + right, b + wrong) / B(a, b): the chance of a sequence of answers under a Beta."""
+    return log_rising(a, right) + log_rising(b, wrong) - log_rising(a + b, right + wrong)
+
+
+@helper
+def log_beta(a: float, b: float) -> float:
+    """log B(a, b)."""
+    return math.lgamma(min(a, b)) - log_rising(max(a, b), min(a, b))
+
+
+@kernel
+def log_above(a: float, b: float, c: float, d: float) -> float:
+    """log P(X ≥ Y), for independent X ~ Beta(a, b) and Y ~ Beta(c, d).
+
+    With g = B(a + c, b + d) / (B(a, b) B(c, d)), adding 1 to b takes g / b off the probability,
+    and adding 1 to c takes off g / c. Repeating both takes it to 0, so it is the sum of the steps.
+    """
+    if b == 0 or c == 0 or a == 0 or d == 0:
+        return 0.0 if b == 0 or c == 0 else -np.inf
+    if min(a + b, c + d) > 1e9:  # both are all but points
+        z = math.log(a * d / (b * c)) / math.sqrt(1 / a + 1 / b + 1 / c + 1 / d + 1e-24)
+        return math.log(0.5 * math.erfc(-z / math.sqrt(2)))
+    likely = a * d > b * c
+    if likely:  # sum the smaller tail
+        a, b, c, d = c, d, a, b
+    if a + b > c + d:
+        log_g = log_beta_ratio(a, b, c, d) - log_beta(c, d)
+    else:
+        log_g = log_beta_ratio(c, d, a, b) - log_beta(a, b)
+    if likely and log_g < -40:
+        return 0.0
+    g, total = 1.0, 0.0
+    for _ in range(1_000_000):
+        step = g / b
+        g *= (b + d) * (a + b) / ((a + b + c + d) * b)
+        b += 1
+        step += g / c
+        g *= (a + c) * (c + d) / ((a + b + c + d) * c)
+        c += 1
+        total += step
+        if step < 1e-12 * total:
+            break
+    tail = log_g + math.log(total)
+    return math.log1p(-math.exp(tail)) if likely else tail
+
+
+@helper
+def _log_gamma_draw(a: float, rng: np.random.Generator) -> float:
+    if a >= 1:
+        return math.log(rng.standard_gamma(a))
+    return math.log(rng.standard_gamma(a + 1)) - rng.standard_exponential() / a  # cannot underflow
+
+
+@kernel
+def draw_log_odds(a: float, b: float, rng: np.random.Generator) -> float:
+    """The log odds of a Beta(a, b) draw, which keep their precision where η rounds to 1."""
+    return min(max(_log_gamma_draw(a, rng) - _log_gamma_draw(b, rng), -CERTAIN), CERTAIN)
+
+
+@kernel
+def draw_above(
+    a: float, b: float, c: float, d: float, rng: np.random.Generator
+) -> tuple[float, float]:
+    """The log odds of X ~ Beta(a, b) and Y ~ Beta(c, d), given X ≥ Y.
+
+    Rejection sampling, after tilting the two towards each other so that it stays quick.
+    """
+    h = min(0.5, a / 2, b / 2, c / 2, d / 2)
+    tilt = max(0.0, ((b - h) * (c - h) - (a - h) * (d - h)) / (a + b + c + d - 4 * h))
+    while True:
+        x, y = draw_log_odds(a + tilt, b - tilt, rng), draw_log_odds(c - tilt, d + tilt, rng)
+        if min(a + b, c + d) > 1e20:  # two points
+            return x, y
+        if x >= y and (tilt == 0 or rng.standard_exponential() > tilt * (x - y)):
+            return x, y
