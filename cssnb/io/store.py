@@ -1,0 +1,88 @@
+"""A fit in one file: a zip archive of a JSON description and NumPy arrays. Nothing is pickled."""
+
+import io
+import json
+import zipfile
+import zlib
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+import cssnb
+
+from ..limits import LIMITS, check_size
+from .codec import decode, encode
+from .files import File, Source, replacing
+
+FORMAT = 1
+#: Each kind of fit: its module, its model's public name, and the attribute that holds its data.
+KINDS = {
+    "CSSFit": ("cssnb.css.result", "CSSModel", "reports"),
+    "StateFit": ("cssnb.css.states", "StateModel", "reports"),
+    "LSMFit": ("cssnb.lsm.result", "LatentSpaceModel", "network"),
+}
+
+
+def save_fit(fit: Any, path: Source) -> None:
+    """Save a fit with its data, model and seed. A file at ``path`` is replaced only on success."""
+    kind = type(fit).__name__
+    if kind not in KINDS:
+        raise TypeError(f"Only a fit can be saved, not a {kind}.")
+    parts = [getattr(fit, KINDS[kind][2]), fit.model.to_dict(), fit.seed, fit.to_arrays()]
+    arrays: list[np.ndarray] = []
+    content = dict(zip(("data", "model", "seed", "arrays"), encode(parts, arrays), strict=True))
+    with (
+        replacing(path) as stream,
+        zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr("fit.json", json.dumps({"format": FORMAT, "kind": kind, **content}))
+        for number, array in enumerate(arrays):
+            # Draws hardly compress, and trying takes most of the time.
+            name = f"{number}.npy"
+            member = zipfile.ZipInfo(name) if array.dtype.kind == "f" and array.ndim > 2 else name
+            with archive.open(member, "w", force_zip64=True) as part:
+                np.save(part, array, allow_pickle=False)
+
+
+def load_fit(path: Source) -> Any:
+    """Reopen a fit that ``fit.save`` wrote."""
+    file = File(path)
+    with file.open() as stream:
+        try:
+            archive = zipfile.ZipFile(stream)
+            check_size(
+                "bytes", sum(i.file_size for i in archive.infolist()), 16 * LIMITS["stored draws"]
+            )
+            content = json.loads(archive.read("fit.json"))
+            if (version := content["format"]) == FORMAT:
+                module, model_name, _ = KINDS[content["kind"]]
+                data, model, seed, arrays = (
+                    decode(content[part], lambda number: _array(archive, number))
+                    for part in ("data", "model", "seed", "arrays")
+                )
+                model = getattr(cssnb, model_name).from_dict(model)
+                fit_class = getattr(import_module(module), content["kind"])
+                return fit_class.from_arrays(data, model, seed, arrays)
+        except _DAMAGE as error:
+            raise ValueError(
+                f"{file.name} is not a saved fit, or is damaged ({error}). Copy it again, or refit."
+            ) from error
+    raise ValueError(
+        f"{file.name} is in format {version}, but this cssnb reads format {FORMAT}. Upgrade cssnb."
+    )
+
+
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(ValueError, LookupError, TypeError, AttributeError),
+)
+
+
+def _array(archive: zipfile.ZipFile, number: int) -> np.ndarray:
+    """One array. Its checksum is tested before its header is believed."""
+    stream = io.BytesIO(content := archive.read(f"{number}.npy"))
+    np.lib.format.read_magic(stream)
+    shape, fortran, dtype = np.lib.format.read_array_header_1_0(stream)
+    flat = np.frombuffer(content, dtype, offset=stream.tell())  # refuses Python objects
+    return flat.reshape(shape, order="F" if fortran else "C").copy(order="K")
