@@ -1,0 +1,16 @@
+from . import controls as controls
+from .bundle import vega_bundle as vega_bundle
+from .panel import Panel as Panel
+from .panel_comparison import model_comparison as model_comparison
+from .panel_conjugate import conjugate_prior as conjugate_prior
+from .panel_design import survey_design as survey_design
+from .panel_latent import latent_fit as latent_fit
+from .panel_likelihood import likelihood as likelihood
+from .panel_limits import limits as limits
+from .panel_playground import latent_playground as latent_playground
+from .panel_reports import reports as reports
+from .panel_sampler import sampler as sampler
+from .panel_slider import prior_slider as prior_slider
+from .panel_studio import prior_studio as prior_studio
+from .panel_upload import your_data as your_data
+from .stage import Frame as Frame

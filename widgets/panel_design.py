@@ -1,0 +1,94 @@
+"""Survey design: what can still be known with fewer informants or fewer questions."""
+
+import numpy as np
+import pandas as pd
+
+from cssnb import CSSModel, Reports, charts, datasets
+from cssnb.charts import theme
+
+from . import controls, fitting, pictures
+from .panel import Panel, Values
+from .source import given, script, variable
+from .stage import Frame
+
+
+def survey_design(reports: Reports | None = None, model: CSSModel | None = None) -> Panel:
+    """Drop informants, or a share of their reports on own and on others' ties, at random."""
+    data, source = given(reports, "reports", datasets.firm)
+    named = "model = CSSModel()" if model is None else variable(model, "model")
+    chosen = CSSModel() if model is None else model
+    most = max(int(data.tally()[1].max()), 1)
+
+    def thin(informants: int, own: float, others: float, seed: int) -> Reports:
+        rng = np.random.default_rng(seed)
+        answered = rng.permutation(data.m)[data.perceiver] < informants
+        return data.select(answered & (rng.random(len(data)) < np.where(data.own, own, others)))
+
+    def doubt(probability: np.ndarray) -> float:
+        return float(np.minimum(probability, 1 - probability)[data.pairs].sum())
+
+    counts = np.unique(np.geomspace(1, data.m, 9).round().astype(int)).tolist()
+    fits = (fitting.refit(thin(count, 1, 1, 0), chosen, True) for count in counts)
+    baseline = pd.Series([doubt(fit.tie_probability) for fit in fits], counts, name="all asked")
+
+    def draw(v: Values, quick: bool) -> Frame:
+        kept = thin(v.informants, v.own, v.others, v.seed)
+        if not len(kept):
+            raise ValueError("No report is left. Keep more informants or more reports.")
+        fit, asked = fitting.refit(kept, chosen, quick), kept.tally()[1]
+        expected = doubt(fit.tie_probability)
+        here = pd.Series([expected], [v.informants], name="this design")
+        coverage = kept.network(np.where(asked, asked, np.nan))
+        figures = {
+            "asked": pictures.small_matrix(
+                coverage, "Reports on each pair", domain=(0, most), label="reports"
+            ),
+            "network": pictures.small_matrix(fit.network, "Posterior ties"),
+            "reference": pictures.small_matrix(
+                data.truth or data.share(),
+                "The truth" if data.truth else "Share in the full survey",
+            ),
+            "curve": charts.lines.figure(
+                pd.concat([baseline, here], axis=1),
+                points=True,
+                colors={"all asked": theme.GREY, "this design": theme.VERMILION},
+                x_domain=(0, data.m + 1),
+                y_domain=(0, pictures.ceiling(1.2 * baseline.max() + 1, expected)),
+                x_title="Informants",
+                y_title="Expected errors",
+                width=575,
+                height=125,
+            ),
+        }
+        facts = {
+            "Reports kept": f"{len(kept):,}\n{np.count_nonzero(asked == 0):,} pairs have none",
+            **fitting.tie_count(fit, quick),
+            "Expected errors": f"{fitting.number(expected, quick)}\nif ties above ½ are kept",
+            **fitting.scored(fit.tie_probability, data, quick),
+        }
+        code = script(
+            source,
+            named,
+            f"rng = np.random.default_rng({v.seed})",
+            f"answered = rng.permutation(reports.m)[reports.perceiver] < {v.informants}",
+            f"asked = rng.random(len(reports)) < np.where(reports.own, {v.own}, {v.others})",
+            f"fit = cssnb.fit_css(reports.select(answered & asked), model, seed={fitting.SEED})",
+        )
+        return Frame(figures, facts, code, **fitting.described(fit, quick))
+
+    return Panel(
+        "Survey design",
+        {
+            "informants": controls.slider("Informants", data.m, 1, data.m, 1, theme.VERMILION),
+            "own": controls.slider("Share of own ties asked", 1, 0, 1, 0.05, theme.VERMILION),
+            "others": controls.slider(
+                "Share of others' ties asked", 1, 0, 1, 0.01, theme.VERMILION
+            ),
+            "again": controls.Button("Drop others at random", lambda v: {"seed": v.seed + 1}),
+            "seed": controls.State(0),
+        },
+        draw,
+        hint="Ask fewer people, or ask each of them less. Sand marks a pair with no report.",
+        refine=True,
+        rows=(3, 1),
+    )

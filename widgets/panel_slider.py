@@ -1,0 +1,42 @@
+"""The smallest panel: one slider on a prior, and the posterior network."""
+
+from cssnb import Beta, CSSModel, Reports, charts, datasets
+from cssnb.charts import theme
+
+from . import controls, fitting, pictures
+from .panel import Panel, Values
+from .source import given, script
+from .stage import Frame
+
+TRUST = [1, 2, 3, 5, 7, 10, 15, 20, 30, 40, 50, 60, 70, 85, 100, 120, 150, 200, 300, 500, 1000]
+
+
+def prior_slider(reports: Reports | None = None) -> Panel:
+    """Trust people more and more when they claim a tie of their own, and watch the network."""
+    data, source = given(reports, "reports", datasets.firm)
+    positions = pictures.places(data.truth or data.consensus())
+
+    def draw(v: Values, quick: bool) -> Frame:
+        prior = Beta(v.trust, 1)
+        specificity = {"own": prior, "other": Beta(3, 2)}
+        model = CSSModel(("perceiver", "own"), Beta(3, 2), specificity, Beta(1, 2))
+        fit = fitting.refit(data, model, quick)
+        figures = {
+            "network": pictures.network(fit.network, positions, "The posterior network", 425, 380),
+            "prior": charts.beta_densities.figure(
+                {"specificity": prior},
+                x_title="Specificity on own ties",
+                y_domain=(0, 20),
+                title="Your prior",
+                width=160,
+                height=160,
+            ),
+        }
+        facts = {"Your prior": f"{prior}\nmean {prior.mean:.3f}", **fitting.tie_count(fit, quick)}
+        facts |= fitting.scored(fit.tie_probability, data, quick)
+        code = script(source, f"model = {model}", fitting.FIT_CSS)
+        return Frame(figures, facts, code, **fitting.described(fit, quick))
+
+    trust = controls.Ladder("Trust in own claims", 1, TRUST, theme.SPECIFICITY)
+    hint = "How sure are you that people never invent a tie of their own? Darker ties are likelier."
+    return Panel("Move a prior", {"trust": trust}, draw, hint=hint, refine=True)

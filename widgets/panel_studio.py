@@ -1,0 +1,140 @@
+"""The prior studio: choose a partition, drag any prior, and watch the whole posterior follow."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cssnb import CSSFit, Reports, charts, datasets
+from cssnb.charts import theme
+from cssnb.css.model import COMPETENCES
+
+from . import controls, fitting, pictures, studio_model
+from .panel import Changes, Panel, Values
+from .source import given, script
+from .stage import Frame
+
+SMALL: dict[str, Any] = {"width": 172, "height": 62}
+
+
+def prior_studio(reports: Reports | None = None, preset: str = "default") -> Panel:
+    """Drag the priors of any partition, from a ``preset``: "default", or "M1" to "M6".
+
+    The network, the informants' competences, the number of ties, the entropy and the evidence
+    follow. Pin a state to compare others with it.
+    """
+    data, source = given(reports, "reports", datasets.firm)
+    studio = studio_model.StudioModel(data)
+    consensus = data.consensus()
+    positions = pictures.places(data.truth or consensus)
+    references = {"nothing": None, "truth": data.truth, "pinned": None, "consensus": consensus}
+    references |= {f"{rule} LAS": data.las(rule) for rule in ("union", "intersection")}
+    if data.truth is None:
+        del references["truth"]
+    fits = fitting.Remembered(lambda model, quick: fitting.refit(data, model, quick))
+    named = np.count_nonzero(data.tally()[0])
+
+    def draw(v: Values, quick: bool) -> Frame:
+        fit, quick = fits(studio.model(v), quick)
+        reference = references[v.reference]
+        if v.reference == "pinned" and v.pinned:
+            reference = v.pinned.network
+        places = positions if v.view == "graph" else None
+        figures = {
+            "network": pictures.network(
+                fit.network, places, "Posterior ties", 360, 315, reference=reference
+            ),
+            "informants": _informants(fit, v),
+            **{competence: _priors(v, competence) for competence in COMPETENCES},
+            "ties": _ties(fit, v.pinned, named),
+        }
+        facts = _facts(fit, quick)
+        for name, old in _facts(v.pinned, False).items() if v.pinned else ():
+            facts[name] = f"{facts[name].splitlines()[0]}\npinned: {old.splitlines()[0]}"
+        model = str(fit.model)
+        if v.partition in studio.presets:
+            rule = f'cssnb.koskinen_models(reports)["{v.partition}"].partition'
+            model = model.replace(repr(fit.model.partition), rule)
+        told = fitting.described(fit, quick)
+        told["status"] += pictures.key(v.reference, places) * (reference is not None)
+        return Frame(figures, facts, script(source, f"model = {model}", fitting.FIT_CSS), **told)
+
+    def link(v: Values, name: str) -> Changes:
+        if name == "preset":
+            return {} if v.preset == "custom" else studio.settings(v.preset)
+        return {"preset": "custom"} if name in of_model else {}
+
+    def pin(v: Values) -> Changes:
+        return {"pinned": fits(studio.model(v), False)[0], "reference": "pinned"}
+
+    of_model = studio.controls(preset)
+    views = ["graph", "matrix"] if positions is not None else ["matrix"]
+    of_picture = {
+        "view": controls.Choice("Show as", views, views[0]),
+        "reference": controls.Choice("Compare with", references, "nothing"),
+        "pin": controls.Button("Pin this state", pin),
+        "unpin": controls.Button("Unpin", lambda v: {"pinned": None, "reference": "nothing"}),
+        "pinned": controls.State(None),
+    }
+    return Panel(
+        "Prior studio",
+        of_model | of_picture,
+        draw,
+        refine=True,
+        link=link,
+        hide=studio_model.unused,
+        rows=(2, 3),
+    )
+
+
+def _facts(fit: CSSFit, quick: bool) -> dict[str, str]:
+    error = max(fit.log_evidence_se, 0.01)
+    digits = 1 if error < 0.5 else 0
+    evidence = f"{fitting.number(fit.log_evidence, quick, digits)}\n± {error:.2g}"
+    return {
+        **fitting.tie_count(fit, quick),
+        "Entropy": f"{fitting.number(fit.entropy, quick)}\nnats",
+        "Log evidence": evidence,
+        **fitting.scored(fit.tie_probability, fit.reports, quick),
+    }
+
+
+def _informants(fit: CSSFit, v: Values) -> charts.Figure:
+    colors = {group: studio_model.color(group) for group in studio_model.GROUPS}
+    return charts.roc_plane.figure(
+        fit, pinned=v.pinned, title="Informants", width=222, height=250
+    )
+
+
+def _priors(v: Values, competence: str) -> charts.Figure:
+    priors = studio_model.betas(v, competence)
+    figure = charts.beta_densities.figure(
+        priors,
+        colors={group: studio_model.color(group) for group in priors},
+        y_domain=(0, 6),
+        x_title=None,
+        title=f"Prior {competence}",
+        **SMALL,
+    )
+    return pictures.without(figure, "y", "color", "strokeDash")
+
+
+def _ties(fit: CSSFit, pinned: CSSFit | None, named: int) -> charts.Figure:
+    """The number of ties, on an axis that changes only if the count leaves it."""
+    counts = {"now": fit.draws["arcs"], "pinned": pinned.draws["arcs"] if pinned else [np.nan]}
+    table = pd.DataFrame(
+        [[np.mean(x), *np.quantile(x, [0.025, 0.975])] for x in counts.values()],
+        list(counts),
+        ["mean", "lower", "upper"],
+    )
+    data, top = fit.reports, int(fit.reports.pairs.sum())
+    return charts.intervals.figure(
+        table,
+        mark={"truth": data.truth.n_ties} if data.truth else None,
+        domain=(0, 2 * named if table["upper"].max() < 2 * named < top else top),
+        colors={"estimate": theme.POSTERIOR},
+        x_title=None,
+        title="Number of ties",
+        width=190,
+        height=48,
+    )
