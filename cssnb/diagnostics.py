@@ -52,6 +52,8 @@ def _suspects(draws: np.ndarray, most: int = 4) -> np.ndarray:
     thinned = draws[:, :: max(1, length // 250)]
     with np.errstate(invalid="ignore", divide="ignore"):
         ess = len(means) * thinned.var(axis=(0, 1)) / means.var(axis=0)
+        widths = thinned.std(axis=1)  # chains of unlike widths fail the folded R-hat
+        ess[widths.max(axis=0) > 1.5 * widths.min(axis=0)] *= 0.01
     ess[~_varying(thinned)] = np.inf
     worst = np.argsort(ess)[:most]
     return worst[ess[worst] < 2.5 * MIN_ESS_PER_CHAIN * chains]

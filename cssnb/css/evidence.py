@@ -95,7 +95,7 @@ def estimate(problem: Problem, sample: Sample, rng: np.random.Generator) -> Evid
     slope = np.cov(joint, control)[0, 1] / max(control.var(ddof=1), 1e-12)
     entropy = level - (joint.mean() - slope * control.mean())
     if normal.size:
-        given = _spread(used, 4)
+        given = _spread(used, int(np.clip(affordable // 7000, 2, 64)))
         entropy -= _population_entropy(
             problem, scorer, scorer.log_odds(competence[given], density[given])
         )
@@ -154,20 +154,26 @@ class _Normal:
         draws[:, self.free] = values.reshape(count, self.size // 2, 2)
         return draws
 
+    def whiten(self, draws: np.ndarray) -> np.ndarray:
+        return np.linalg.solve(self.root, (self._flat(draws) - self.mean).T)
+
     def log_density(self, draws: np.ndarray) -> np.ndarray:
-        z = np.linalg.solve(self.root, (self._flat(draws) - self.mean).T)
-        return (self.size - (z**2).sum(axis=0)) / 2 - self.entropy
+        return (self.size - (self.whiten(draws) ** 2).sum(axis=0)) / 2 - self.entropy
 
 
 def _population_entropy(problem: Problem, scorer: Scorer, log_odds: np.ndarray) -> float:
     """The entropy of the populations given the network, from chains whose network is held still."""
-    trace, entropies = kernels.empty_trace(problem, 200), []
+    from scipy.stats import differential_entropy
+
+    trace, entropies = kernels.empty_trace(problem, 300), []
     for p in expit(log_odds):
         held = problem.prior._replace(
             offset=np.where(scorer.rng.random(len(p)) < p, FORCED, -FORCED)
         )
         kernels.run(
-            problem.patterns, held, scorer.flat, scorer.state, trace, -20, 200, 0, scorer.rng
+            problem.patterns, held, scorer.flat, scorer.state, trace, -20, 300, 0, scorer.rng
         )
-        entropies.append(_Normal(problem, trace.population).entropy)
+        normal = _Normal(problem, trace.population)
+        skew = differential_entropy(normal.whiten(trace.population), axis=1, method="ebrahimi")
+        entropies.append(skew.sum() + np.log(np.diag(normal.root)).sum())
     return float(np.mean(entropies))

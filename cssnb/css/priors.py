@@ -50,7 +50,8 @@ class Beta:
     def from_interval(cls, low: float, high: float, prob: float = 0.95) -> "Beta":
         """The Beta for a belief such as "95% between .5 and 1".
 
-        Its mean is the interval's midpoint, and it has exactly ``prob`` inside the interval.
+        It has exactly ``prob`` inside the interval, and its mean at the midpoint. A weak belief in
+        an interval that reaches 0 or 1 would need a spike there, and gets Beta(1, b) or Beta(a, 1).
         """
         from scipy.optimize import brentq
         from scipy.special import betainc
@@ -66,12 +67,13 @@ class Beta:
             a, b = np.exp(log_strength) * np.array([mean, 1 - mean])
             return float(betainc(a, b, high) - betainc(a, b, low) - prob)
 
-        weakest = np.log(1.001 * MIN_SHAPE / min(mean, 1 - mean))
+        nearest = min(mean, 1 - mean)
+        weakest = np.log((1 if low == 0 or high == 1 else 1.001 * MIN_SHAPE) / nearest)
+        if excess(weakest) > 0 and (low == 0 or high == 1):
+            shape = float(np.log1p(-prob) / np.log1p(-2 * nearest))
+            return cls(shape, 1) if high == 1 else cls(1, shape)
         if excess(weakest) > 0:
-            raise ValueError(
-                f"Every Beta with mean {mean:g} has more than {prob:g} between {low:g} and "
-                f"{high:g}. Raise `prob`, or narrow the interval."
-            )
+            raise ValueError(f"prob={prob:g} is too small to state as a Beta. Raise it.")
         return cls.from_mean(mean, float(np.exp(brentq(excess, weakest, 60))))
 
     @property

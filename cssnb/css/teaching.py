@@ -304,10 +304,12 @@ def maximum_likelihood(
         if likelihood - previous < 1e-9:
             break
         previous = likelihood
-    estimates = np.where(expected.sum(axis=2) < 1e-6, np.nan, [rates[0, :, 1], rates[1, :, 0]])
+    tied = p > 0.5 + 1e-9
+    seen = [np.bincount(category, side[cell], len(labels)) > 0 for side in (tied, ~tied)]
+    estimates = np.where(np.logical_not(seen), np.nan, [rates[0, :, 1], rates[1, :, 0]])
     table = pd.DataFrame(estimates.T, pd.Index(map(str, labels), name="category"), COMPETENCES)
     tidy = table.reset_index().melt("category", var_name="competence", value_name="estimate")
     tidy["problem"] = np.where(tidy["estimate"].isna(), "undefined", "boundary")
     problems = tidy[~tidy["estimate"].between(1e-6, 1 - 1e-6)].reset_index(drop=True)
-    network = reports.network(p > 0.5, "Maximum likelihood")
+    network = reports.network(tied, "Maximum likelihood")
     return MaximumLikelihood(table, problems, reports.network(p).to_numpy(), network, likelihood)
