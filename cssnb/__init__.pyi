@@ -2,6 +2,7 @@ from . import charts as charts
 from . import datasets as datasets
 from . import dependence as dependence
 from . import graphstats as graphstats
+from . import widgets as widgets
 from .css import partitions as partitions
 from .css import teaching as teaching
 from .css.comparison import average_network as average_network
@@ -20,6 +21,7 @@ from .css.study import model_choice_study as model_choice_study
 from .diagnostics import FitWarning as FitWarning
 from .io.export import write_dl as write_dl
 from .io.export import write_table as write_table
+from .io.people import ReadWarning as ReadWarning
 from .io.read import read_network as read_network
 from .io.read import read_reports as read_reports
 from .io.store import load_fit as load_fit
@@ -27,6 +29,7 @@ from .io.ucinet import read_ucinet as read_ucinet
 from .lsm.fit import fit_lsm as fit_lsm
 from .lsm.model import LatentSpaceModel as LatentSpaceModel
 from .lsm.result import LSMFit as LSMFit
+from .lsm.simulate import simulate_network as simulate_network
 from .network import Network as Network
 from .network import distance_table as distance_table
 from .reports import Reports as Reports

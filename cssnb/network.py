@@ -165,7 +165,11 @@ class Network:
         graph = nx.DiGraph(name=self.name) if self.directed else nx.Graph(name=self.name)
         graph.add_nodes_from(self.labels)
         for column, values in self.actors.items():
-            nx.set_node_attributes(graph, values.dropna().to_dict(), str(column))
+            plain = {  # GraphML holds only text and numbers
+                label: value if isinstance(value, int | float) else str(value)
+                for label, value in values.dropna().to_dict().items()
+            }
+            nx.set_node_attributes(graph, plain, str(column))
         ids = self.actors.index
         j, k = np.nonzero(self.pairs & (np.nan_to_num(self.values) != 0))
         edges = zip(ids[j].tolist(), ids[k].tolist(), self.values[j, k].tolist(), strict=True)

@@ -277,6 +277,8 @@ class Reports:
             count += f"; {int(self.tie.sum()):,} say yes (density {self.tie.mean():.3g})"
         lines = [f"{self.name or 'Reports'}: {who} on {kind} ties among {self.n} actors", count]
         silent = self.informants.index[np.bincount(self.perceiver, minlength=self.m) == 0]
+        if outsiders < self.m:
+            silent = silent.append(self.actors.index.difference(self.informants.index, sort=False))
         if len(silent):
             more = f" and {len(silent) - 10} more" * (len(silent) > 10)
             lines.append(f"no reports from: {', '.join(map(str, silent[:10]))}{more}")
