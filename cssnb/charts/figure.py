@@ -21,7 +21,7 @@ P = ParamSpec("P")
 
 MAX_MARKS = 100_000
 INDEPENDENT = dict.fromkeys(
-    ("color", "fill", "opacity", "shape", "size", "strokeDash"), "independent"
+    ("color", "fill", "opacity", "shape", "size", "strokeDash", "xOffset", "yOffset"), "independent"
 )
 
 

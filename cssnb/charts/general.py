@@ -28,7 +28,7 @@ def outline(y: np.ndarray, most: int) -> np.ndarray:
 def _wide(data: Any) -> pd.DataFrame:
     """One column per series, from a table, a Series, an array or a mapping of these."""
     if isinstance(data, Mapping):
-        if all(np.ndim(value) == 0 for value in data.values()):
+        if all(pd.api.types.is_scalar(value) for value in data.values()):
             data = pd.Series(data)
         else:
             data = pd.DataFrame({name: pd.Series(value) for name, value in data.items()})

@@ -10,10 +10,10 @@ from ..labels import check_option
 from ..limits import check_size
 from . import parts, theme
 from .figure import MAX_MARKS, Figure, Rows, Spec, chart, combine, heading, rows
-from .parts import Columns, axis, field, layer, layered, text, tips
+from .parts import Colors, Columns, axis, field, layer, layered, text, tips
 
 COMPETENCES = ("sensitivity", "specificity")
-GROUP_COLORS = ("#8856a7", theme.GREEN, theme.PINK, theme.VERMILION, theme.SKY)
+GROUP_COLORS = ("#8856a7", theme.GREEN, theme.VERMILION, theme.PINK, theme.SKY)
 MAX_CATEGORIES = 2_000
 PANELS = 28
 
@@ -41,7 +41,7 @@ def _known(truth: Any, competence: str, of: Columns) -> np.ndarray:
     values = _look_up(getattr(truth, "known", truth).get(competence, {}), of)
     if np.isnan(values).all():
         raise ValueError(
-            f"`truth` has no {competence} for this fit's categories, such as {of['category'][0]!r}. "
+            f"`truth` has no {competence} for the fit's categories, such as {of['category'][0]!r}. "
             "Fit the partition that the reports were simulated from, or leave `truth` out."
         )
     return values
@@ -73,12 +73,13 @@ def _matched(other: Columns, name: str, of: Columns) -> np.ndarray:
     return np.array([values.get(category, np.nan) for category in of["category"]])
 
 
-def _paint(of: Columns, alone: str, width: float) -> Spec:
+def _paint(of: Columns, alone: str, colors: Colors, width: float) -> Spec:
     """Colours by group, unlike those of the two competences; ``alone`` if there is one group."""
     groups = parts.distinct(of["series"][of["series"] != ""])
     if len(groups) < 2:
-        return {"value": alone}
-    paint = parts.series(groups, dict(zip(groups, GROUP_COLORS, strict=False)), "Ties", width)
+        return {"value": (colors or {}).get(groups[0] if groups else "all", alone)}
+    chosen = dict(zip(groups, GROUP_COLORS, strict=False)) | dict(colors or {})
+    paint = parts.series(groups, chosen, "Ties", width)
     return paint | {"condition": {"test": "datum.series == ''", "value": theme.SLATE}}
 
 
@@ -93,6 +94,7 @@ def competence_intervals(
     prob: float = 0.95,
     truth: Any = None,
     pinned: Any = None,
+    colors: Colors = None,
     title: str | None = None,
     width: float | None = None,
     height: float = 280,
@@ -100,7 +102,7 @@ def competence_intervals(
     """Each informant's sensitivity and specificity, from a fit or its ``competences()`` table.
 
     ``truth`` is a simulated study or its ``known``; it is marked for the categories that it has.
-    ``pinned`` is another fit, whose intervals lie behind in grey.
+    ``pinned`` is another fit, whose intervals lie behind in grey. ``colors`` is by group.
     """
     both, figures = _columns(fit, prob), []
     earlier = None if pinned is None else _columns(pinned, prob)
@@ -121,7 +123,7 @@ def competence_intervals(
             "label", labels, name, **look, labels=bool(c) or not look["labelAngle"]
         )
         up = axis("mean", competence.capitalize(), (0, 1), values=[0, 0.5, 1], format="~f")
-        paint = _paint(of, theme.NAMED[competence], width)
+        paint = _paint(of, theme.NAMED[competence], colors, width)
         paint |= {"legend": None} if not c and "field" in paint else {}
         grey = {"type": "rule", "color": "#cfd4da", "strokeWidth": float(np.clip(lane, 2, 10))}
         layers = [
@@ -153,6 +155,7 @@ def roc_plane(
     prob: float = 0.95,
     truth: Any = None,
     pinned: Any = None,
+    colors: Colors = None,
     labels: bool = True,
     title: str | None = None,
     width: float = 380,
@@ -188,7 +191,7 @@ def roc_plane(
     }
     x = axis("x", "False alarm rate (1 − specificity)", (0, 1), grid=False)
     y = axis("y", "Hit rate (sensitivity)", (0, 1), grid=False)
-    paint, crowd = _paint(hit, theme.POSTERIOR, width), max(len(hit["label"]), 21) / 21
+    paint, crowd = _paint(hit, theme.POSTERIOR, colors, width), max(len(hit["label"]), 21) / 21
     whisker = {"type": "rule", "opacity": 0.35 / crowd**0.6, "strokeWidth": 1.5}
     link = {"type": "rule", "color": theme.GREY, "strokeWidth": 0.8}
     dot = {
@@ -234,7 +237,8 @@ def competence_densities(
     """Priors (dashed) and posteriors (solid), from a fit or its ``competence_density()`` table.
 
     Each informant has a panel of ``width`` × ``height``, with a lane for each group of ties. Each
-    lane is scaled to its highest posterior. Without ``informants``, the first 28 panels are shown.
+    posterior, with its prior, is scaled to fill its lane.
+    Without ``informants``, the first 28 panels are shown.
     """
     table = fit if isinstance(fit, pd.DataFrame) else fit.competence_density()
     lanes = table.drop_duplicates("category")
@@ -257,11 +261,13 @@ def competence_densities(
         for floor, lane in enumerate(own[::-1]):
             r = members[lanes["category"].iloc[lane]]
             curves = np.nan_to_num([prior[r], posterior[r]], posinf=0)
-            curves = (curves / (curves[1].max() or 1)).clip(0, 1)
+            for side in (competence[r] == c for c in COMPETENCES):
+                curves[:, side] /= curves[1, side].max(initial=1e-9)
+            curves = curves.clip(0, 1)
             bend = np.abs(np.diff(curves, 2, prepend=2, append=2)).max(0)
             keep = (bend > 0.5 / width) | (np.arange(len(r)) % max(1, len(r) // 70) == 0)
             keep |= np.isin(x[r], [x[r].min(), x[r].max()])
-            r, (low, high) = r[keep], floor + 0.88 * curves[:, keep]
+            r, (low, high) = r[keep], floor + (0.74 if depth > 1 else 0.97) * curves[:, keep]
             data += rows(
                 x=x[r].round(4),
                 prior=(low / len(own)).round(3),
@@ -273,7 +279,7 @@ def competence_densities(
                 place=place,
             )
     check_size("marks for one chart", len(data), MAX_MARKS)
-    height = height or max(width * 0.7, min(44 * depth, 300))
+    height = height or max(width * 0.7, min(48 * depth, 300))
     paint = parts.series(
         COMPETENCES, title="Prior dashed, posterior solid:", width=900, symbolType="stroke"
     )
@@ -285,7 +291,7 @@ def competence_densities(
     faint["strokeDashOffset"] = {
         "expr": "datum.series == 'specificity' ? 3 : 0"
     }  # equal priors both show
-    name = {"type": "text", "x": 1, "dy": -0.72 * height / depth, "align": "left", "fontSize": 11}
+    name = {"type": "text", "x": 1, "dy": -0.84 * height / depth, "align": "left", "fontSize": 11}
     lane_name = layer(
         None,
         name | {"color": theme.SLATE},

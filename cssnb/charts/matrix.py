@@ -173,7 +173,8 @@ def slices(
         color=parts.series(["others' tie", "own tie"], title="Reported (senders in rows):"),
         tooltip=tips(panel="informant", sender="from", receiver="to"),
     )
-    inner["transform"] = [{"calculate": f"datum.{a} + 1", "as": f"{a}2"} for a in "jk"]
+    least = max(1, 2 * reports.n / size)  # no tie is smaller than two pixels
+    inner["transform"] = [{"calculate": f"datum.{a} + {least}", "as": f"{a}2"} for a in "jk"]
     inner |= {"width": size, "height": size, "view": {"fill": theme.PAPER}}
     cut = informants is None and len(chosen) < reports.m
     note = f"The first {len(chosen)} of {reports.m} informants" * cut

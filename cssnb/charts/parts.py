@@ -4,6 +4,7 @@ Field names are always ours. Users' text appears only as values, domains and tit
 brackets and quotes in it mean nothing to Vega.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -23,6 +24,11 @@ MAX_CAPTIONS = 200
 CROSS = "M-1,-1L1,1M-1,1L1,-1"
 GUIDE = {"color": theme.GREY, "strokeWidth": 1.6, "strokeDash": [5, 3]}
 NUMBER = ",.4~r"
+#: Vega fails on a label that every JavaScript object inherits as a property.
+_INHERITED = re.compile(
+    r"constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf"
+    r"|propertyIsEnumerable|__\w+__"
+)
 _UNQUOTED = str.maketrans({'"': "″", "\\": "⧵", "\n": " ", "\r": " "})
 
 
@@ -34,7 +40,8 @@ def text(values: Iterable[Any]) -> np.ndarray:
 def _text(value: Any) -> str:
     if isinstance(value, tuple):
         return ", ".join(map(_text, value))
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
+    label = f"{value:.12g}" if isinstance(value, float) else str(value)
+    return label + "\N{ZERO WIDTH SPACE}" if _INHERITED.fullmatch(label) else label
 
 
 def distinct(labels: Iterable[str]) -> list[str]:

@@ -112,7 +112,7 @@ def marginals(
         low, high = np.quantile(sample, [0.002, 0.998])
         pad = 0.15 * (high - low) or 0.5
         floor = -np.inf if sample.min() < 0 else 0
-        ceiling = 1 if name.startswith(("sensitivity", "specificity", "density")) else np.inf
+        ceiling = 1 if sample.min() >= 0 and sample.max() <= 1 else np.inf
         low = 0 if name.endswith("_var") else low
         x, y = _smooth(sample, max(low - pad, floor), min(high + pad, ceiling))
         data = rows(x=x, y=y, shade=y, series="posterior")
@@ -182,7 +182,7 @@ def evidence(
     """The table from ``compare``: each model's log evidence relative to the best, with two
     standard errors either way, beside its prior and posterior probability."""
     log, error = (parts.numbers(parts.column(table, c), c) for c in ("log_evidence", "se"))
-    gap, labels = log - finite(log).max(), text(table.index)
+    gap, labels = log - max(finite(log), default=0), text(table.index)
     height = height or min(38 * len(table), 440)
     x = axis("mean", "Log evidence − the best model's", domain, zero=True)
     y = parts.categories("label", labels)

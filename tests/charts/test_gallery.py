@@ -56,3 +56,17 @@ def test_the_field_check_can_fail(use):
     spec = {"data": {"name": "d"}, "layer": [use], "datasets": {"d": [{"a": 1}]}}
     with pytest.raises(AssertionError, match="'b'"):
         check_fields(spec)
+
+
+def test_a_label_may_be_a_word_that_javascript_reserves():
+    drawn = charts.bars.figure(
+        {"constructor": {"toString": 1}, "b": {"toString": 2}}, title="valueOf"
+    )
+    svg = vl_convert.vegalite_to_svg(drawn.to_dict())
+    assert all(f">{word}" in svg for word in ("constructor", "toString", "valueOf"))
+
+
+def test_joined_charts_keep_their_own_groups():
+    both = charts.combine([gallery.figure("bars"), gallery.figure("intervals")])
+    scales = vl_convert.vegalite_to_vega(both.to_dict())["scales"]
+    assert not {"color", "yOffset"} & {scale["name"] for scale in scales}

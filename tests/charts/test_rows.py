@@ -161,3 +161,14 @@ def test_tidy_and_wide_tables_give_the_same_lines():
 def test_bad_input_is_named(draw, message):
     with pytest.raises(ValueError, match=message):
         draw()
+
+
+def test_true_values_for_another_partition_are_refused():
+    with pytest.raises(ValueError, match="no sensitivity for the fit's categories"):
+        charts.competence_intervals(gallery.css(), truth={"sensitivity": np.ones(5)})
+
+
+def test_groups_take_the_colours_given():
+    figure = charts.roc_plane.figure(gallery.css(), colors={"other": "#123456", "all": "#000000"})
+    scale = figure.view["layer"][3]["encoding"]["color"]["scale"]
+    assert dict(zip(scale["domain"], scale["range"], strict=True))["other"] == "#123456"
