@@ -159,33 +159,26 @@ def logistic_regression(
     """Plain logistic regression of ties on (n, n) covariates, as if all ties were independent.
 
     The table has each term's maximum-likelihood estimate, its standard error, and a 95% Wald
-    interval. Missing ties are left out. Where ties depend on each other the errors are wrong, and
-    mostly too small: compare ``fit_lsm``.
+    interval. Missing ties and self-ties are left out. Where ties depend on each other the errors
+    are wrong, and mostly too small: compare ``fit_lsm``.
     """
+    from .lsm.design import Design
+    from .lsm.model import LatentSpaceModel
+    from .lsm.posterior import Posterior
+
     _check_network(net)
-    covariates = {} if covariates is None else covariates
-    if not isinstance(covariates, Mapping) or "intercept" in covariates:
-        raise ValueError(
-            '`covariates` is a dict such as {"same_sex": net.same("sex")}, without the intercept.'
-        )
-    seen = net.pairs & ~np.isnan(net.values)
+    seen = net.pairs & ~np.isnan(net.values) & ~np.eye(net.n, dtype=bool)
     other = seen & (net.values != 0) & (net.values != 1)
     if other.any():
         raise ValueError(f"Logistic regression needs 0/1 ties, and {net.name_pair(other)} is not.")
     y = net.values[seen]
     if not 0 < y.sum() < len(y):
         raise ValueError("Logistic regression needs both tied and untied pairs.")
-    names = ["intercept", *covariates]
-    x = np.array([np.ones(len(y)), *(_covariate(net, seen, *item) for item in covariates.items())])
-    # Fit on centred and scaled covariates, so that units do not matter, and then convert back.
-    centre = np.append(0, x[1:].mean(axis=1))
-    x -= centre[:, None]
-    scale = np.sqrt((x**2).mean(axis=1))
-    x /= np.where(scale > 1e-12 * np.abs(centre), scale, np.inf)[:, None]
-    gram = x @ x.T / len(y)
-    for k in range(1, len(names)):
-        if np.linalg.eigvalsh(gram[: k + 1, : k + 1])[0] < 1e-10:
-            raise ValueError(f"The covariate {names[k]!r} is collinear with {names[:k]}. Drop it.")
+    # This is Hoff's model with no random effects, so it checks and scales the covariates.
+    model = LatentSpaceModel(None, covariates={} if covariates is None else covariates)
+    design = Posterior(Design(net, model)).design
+    names, x = design.coefficients, np.vstack([np.ones(len(y)), design.x[:, seen]])
+    centre, scale = np.append(0, design.centre), np.append(1, design.spread)
     coefficients, covariance = _newton(x, y, names)
     back = np.diag(1 / scale)
     back[0] -= centre / scale
@@ -193,15 +186,6 @@ def logistic_regression(
     reach = NormalDist().inv_cdf(0.975) * se
     table = {"estimate": estimate, "se": se, "lower": estimate - reach, "upper": estimate + reach}
     return pd.DataFrame(table, pd.Index(names, name="parameter"))
-
-
-def _covariate(net: Network, seen: np.ndarray, name: str, values: ArrayLike) -> np.ndarray:
-    if np.shape(values) != seen.shape:
-        raise ValueError(f"The covariate {name!r} has shape {np.shape(values)}, not {seen.shape}.")
-    matrix = net.with_values(values).values
-    if (gaps := seen & np.isnan(matrix)).any():
-        raise ValueError(f"The covariate {name!r} is missing for {net.name_pair(gaps)}.")
-    return matrix[seen]
 
 
 def _newton(x: np.ndarray, y: np.ndarray, names: list[str]) -> tuple[np.ndarray, np.ndarray]:

@@ -163,11 +163,11 @@ def test_bad_input_is_named():
     gap = same.copy()
     gap[0, 2] = np.nan
     for covariates, message in [
-        ({"same": same, "other": 1 - same}, "'other' is collinear with .*'same'"),
-        ({"flat": np.full_like(same, 0.1)}, "'flat' is collinear with .*'intercept'"),
+        ({"same": same, "other": 1 - same}, "'same', 'other'. are collinear"),
+        ({"flat": np.full_like(same, 0.1)}, "'flat' is the same for every"),
         ({"same": same, "leak": np.triu(net.values)}, r"Separation: \['leak'\]"),
-        ({"same": gap}, "'same' is missing for 1 → 3"),
-        ({"same": same[1:]}, r"'same' has shape \(27, 28\)"),
+        ({"same": gap}, "'same' is missing .* 1 → 3"),
+        ({"same": same[1:]}, r"'same'.*\(27, 28\)"),
         (same, "is a dict"),
     ]:
         with pytest.raises(ValueError, match=message):
