@@ -1,5 +1,6 @@
 """A chart as plain data: a Vega-Lite specification, and apart from it the rows that it draws."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import update_wrapper
@@ -20,6 +21,11 @@ Rows = list[dict[str, Any]]
 P = ParamSpec("P")
 
 MAX_MARKS = 100_000
+#: Vega fails on a label that every JavaScript object inherits as a property.
+_INHERITED = re.compile(
+    r"constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf"
+    r"|propertyIsEnumerable|__\w+__"
+)
 INDEPENDENT = dict.fromkeys(
     ("color", "fill", "opacity", "shape", "size", "strokeDash", "xOffset", "yOffset"), "independent"
 )
@@ -85,11 +91,19 @@ def rows(**columns: ArrayLike) -> Rows:
     return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
 
 
+def as_text(value: Any) -> str:
+    """A label as a string. One with several parts, as in a MultiIndex, is joined by commas."""
+    if isinstance(value, tuple):
+        return ", ".join(map(as_text, value))
+    label = f"{value:.12g}" if isinstance(value, float) else str(value)
+    return label + "\N{ZERO WIDTH SPACE}" if _INHERITED.fullmatch(label) else label
+
+
 def heading(title: str | None, kind: str, note: str = "") -> Spec:
     """The title of a view, and its description for readers who cannot see it."""
     view: Spec = {"description": f"{kind}: {title}" if title else kind}
     if title:
-        view["title"] = {"text": str(title), "subtitle": note} if note else str(title)
+        view["title"] = {"text": as_text(title), "subtitle": note} if note else as_text(title)
     elif note:
         view["title"] = {"text": note, "fontSize": 13, "fontWeight": "normal", "color": SLATE}
     return view

@@ -4,7 +4,6 @@ Field names are always ours. Users' text appears only as values, domains and tit
 brackets and quotes in it mean nothing to Vega.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from . import theme
-from .figure import Figure, Rows, Spec, rows
+from .figure import Figure, Rows, Spec, as_text, rows
 
 Domain = Sequence[float] | None
 Colors = Mapping[Any, str] | None
@@ -24,24 +23,12 @@ MAX_CAPTIONS = 200
 CROSS = "M-1,-1L1,1M-1,1L1,-1"
 GUIDE = {"color": theme.GREY, "strokeWidth": 1.6, "strokeDash": [5, 3]}
 NUMBER = ",.4~r"
-#: Vega fails on a label that every JavaScript object inherits as a property.
-_INHERITED = re.compile(
-    r"constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf"
-    r"|propertyIsEnumerable|__\w+__"
-)
 _UNQUOTED = str.maketrans({'"': "″", "\\": "⧵", "\n": " ", "\r": " "})
 
 
 def text(values: Iterable[Any]) -> np.ndarray:
-    """Labels as strings. A label with several parts, as in a MultiIndex, is joined by commas."""
-    return np.array([_text(value) for value in values], object)
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, tuple):
-        return ", ".join(map(_text, value))
-    label = f"{value:.12g}" if isinstance(value, float) else str(value)
-    return label + "\N{ZERO WIDTH SPACE}" if _INHERITED.fullmatch(label) else label
+    """Labels as an array of strings."""
+    return np.array([as_text(value) for value in values], object)
 
 
 def distinct(labels: Iterable[str]) -> list[str]:
@@ -90,7 +77,7 @@ def axis(
     scale: Spec = {"type": "log"} if log else {"zero": zero}
     if domain is not None:
         scale |= {"domain": [float(end) for end in domain], "nice": False}
-    look = {"title": None if title is None else str(title), "tickCount": 5, **look}
+    look = {"title": None if title is None else as_text(title), "tickCount": 5, **look}
     if log:
         decade = "abs(log(datum.value) / LN10 - round(log(datum.value) / LN10)) < 1e-9"
         look = {"format": ",~g", "labelOverlap": True, "labelSeparation": 8, **look}
@@ -100,7 +87,12 @@ def axis(
 
 def categories(name: str, labels: Iterable[str], /, title: Any = None, **look: Any) -> Spec:
     """A position channel of labels, in the order given."""
-    look = {"title": None if title is None else str(title), "ticks": False, "domain": False, **look}
+    look = {
+        "title": None if title is None else as_text(title),
+        "ticks": False,
+        "domain": False,
+        **look,
+    }
     return {**field(name, "nominal"), "scale": {"domain": distinct(labels)}, "axis": look}
 
 
@@ -116,13 +108,13 @@ def series(
     """The colour channel of the field ``series``, with a legend if there are several."""
     domain = distinct(names)
     chosen = {name: theme.NAMED[name] for name in domain if name in theme.NAMED}
-    chosen |= {_text(name): color for name, color in (colors or {}).items()}
+    chosen |= {as_text(name): color for name, color in (colors or {}).items()}
     free = [color for color in theme.COLORS if color not in chosen.values()]
     scale: Spec = {"domain": domain, "scheme": "viridis"}
     if sum(name not in chosen for name in domain) <= len(free):
         scale = {"domain": domain, "range": [chosen.get(name) or free.pop(0) for name in domain]}
     room = width - 7 * len(str(title or ""))
-    legend: Spec = {"title": None if title is None else str(title), **look}
+    legend: Spec = {"title": None if title is None else as_text(title), **look}
     if sum(6.5 * len(name) + 36 for name in domain) > room:
         legend["columns"] = max(1, int(room // (6.5 * max(map(len, domain), default=0) + 36)))
     shown = legend if len(domain) > 1 else None

@@ -60,7 +60,9 @@ def test_the_field_check_can_fail(use):
 
 def test_a_label_may_be_a_word_that_javascript_reserves():
     drawn = charts.bars.figure(
-        {"constructor": {"toString": 1}, "b": {"toString": 2}}, title="valueOf"
+        {"constructor": {"toString": 1}, "b": {"toString": 2}},
+        title="valueOf",
+        x_title="constructor",
     )
     svg = vl_convert.vegalite_to_svg(drawn.to_dict())
     assert all(f">{word}" in svg for word in ("constructor", "toString", "valueOf"))
