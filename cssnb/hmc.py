@@ -29,13 +29,14 @@ from .jit import VECTORISE, helper
 
 #: Options for compiled code that allocates nothing, and so need not count references to arrays.
 ENTRY: dict[str, Any] = {"fastmath": VECTORISE, "_nrt": False}
-#: The same for code that Python never calls, which halves the time to compile it.
+#: The same for code that Python never calls, which compiles faster.
 BARE = {**ENTRY, "no_cpython_wrapper": True}
-#: The same for code in the middle of a chain of calls, each of which compiles all below it again.
-INLINE = {**BARE, "inline": "always"}
+#: The same for code that takes a large tuple, which each call would otherwise copy.
+INLINE = {**BARE, "forceinline": True}
 
 ACCEPTANCE = 0.8
 MAX_STEPS = 200
+LEAD_IN = 25  # iterations on each flattened target
 DIVERGENCE = 1000.0  # an error in the energy that shows a trajectory to have blown up
 
 
@@ -52,7 +53,11 @@ def density_of(kind: type) -> Callable[[Any], Any]:
     """Register a plain function, which may not allocate, as a target's :func:`log_density`."""
 
     def register(function: Any) -> Any:
-        @overload(log_density, jit_options={**BARE, "error_model": "numpy", "no_cfunc_wrapper": True}, strict=False)
+        @overload(
+            log_density,
+            jit_options={**INLINE, "error_model": "numpy", "no_cfunc_wrapper": True},
+            strict=False,
+        )
         def choose(target: Any, theta: Any, grad: Any, value: Any) -> Any:
             return function if getattr(target, "instance_class", None) is kind else None
 
@@ -104,11 +109,11 @@ class Work(NamedTuple):
     uniforms: np.ndarray  # (iteration, 3)
     thetas: np.ndarray  # (1 + iteration, parameter), the first given
     forces: np.ndarray  # (1 + iteration, parameter + move)
-    records: np.ndarray  # (iteration, 3): log density, error in the energy, number of steps
+    records: np.ndarray  # (iteration, 4): log density, error in the energy, steps, step size
     velocity: np.ndarray  # (parameter + move,)
 
 
-@helper(**BARE)
+@helper(**INLINE)
 def _move_forces(moves: Moves, theta: np.ndarray, force: np.ndarray) -> None:
     """After the gradient, write the slope along each move; a stretch adds its log Jacobian's."""
     for m in range(len(moves.spans)):
@@ -120,7 +125,7 @@ def _move_forces(moves: Moves, theta: np.ndarray, force: np.ndarray) -> None:
         force[len(theta) + m] = slope
 
 
-@helper(**BARE)
+@helper(**INLINE)
 def _kick(
     tuning: Tuning, momentum: np.ndarray, velocity: np.ndarray, force: np.ndarray, time: float
 ) -> float:
@@ -141,7 +146,7 @@ def _kick(
     return energy / 2
 
 
-@helper(**BARE)
+@helper(**INLINE)
 def _drift(moves: Moves, theta: np.ndarray, velocity: np.ndarray, time: float) -> float:
     """Move for ``time`` and return the log Jacobian.
 
@@ -165,13 +170,13 @@ def _drift(moves: Moves, theta: np.ndarray, velocity: np.ndarray, time: float) -
     return log_jacobian
 
 
-@helper(**BARE)
+@helper(**INLINE)
 def _copy(source: np.ndarray, into: np.ndarray) -> None:
     for i in range(len(source)):
         into[i] = source[i]
 
 
-@helper(**INLINE)
+@helper(inline="always", **BARE)
 def transitions(target: Any, work: Work) -> float:
     """A leapfrog trajectory and a Metropolis test for each iteration. Returns the step size."""
     moves, tuning, gain, momenta, uniforms, thetas, forces, records, velocity = work
@@ -198,7 +203,7 @@ def transitions(target: Any, work: Work) -> float:
         else:
             _copy(thetas[t], theta)
             _copy(forces[t], force)
-        records[t, 0], records[t, 1], records[t, 2] = density, error, steps
+        records[t, 0], records[t, 1], records[t, 2], records[t, 3] = density, error, steps, step
         step *= math.exp(gain * (acceptance - ACCEPTANCE))
     return step
 
@@ -213,26 +218,71 @@ class Run(NamedTuple):
     tuning: Tuning
 
 
-def retune(moves: Moves, tuning: Tuning, thetas: np.ndarray, forces: np.ndarray) -> Tuning:
-    """Tuning from a window of draws.
+def inverse_masses(moves: Moves, forces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A :class:`Tuning`'s variances and mixing, from the forces at a window of draws.
 
     The variance of a force is the curvature in its direction. Unlike the variance of the draws it
     is known after a few iterations, and a configuration's idle rotation does not inflate it.
     """
-    size, count = thetas.shape[1], len(moves.spans)
-    variances = 1 / (np.mean(forces**2, axis=0) + 1e-12)
-    scales, curvature = np.sqrt(variances[size:]), np.eye(count)
-    if len(np.unique(forces[:, 0])) >= 3 * count:
-        unit = forces[:, size:] * scales
-        curvature = unit.T @ unit / len(unit) + 1e-9 * curvature
-    mixing = np.outer(scales, scales) * np.linalg.inv(curvature)
+    size, count = moves.patterns.shape[1], len(moves.spans)
+    squares = np.einsum("ti,ti->i", forces, forces) / len(forces) + 1e-12
+    for start, stop in moves.spans[: moves.stretches].tolist():
+        block = squares[start:stop]  # an actor who idled far away must not come back at full speed
+        np.maximum(block, 0.1 * np.sort(block)[len(block) // 2], out=block)
+    curvature = np.diag(squares[size:])
+    if np.count_nonzero(np.diff(forces[:, 0])) >= 3 * count:
+        curvature = 1e-9 * curvature + forces[:, size:].T @ forces[:, size:] / len(forces)
+    curvature += np.diag(2.0 * (np.arange(count) < moves.stretches))  # a speed limit for stretches
+    mixing = np.linalg.inv(curvature)
     starts, stops = moves.spans[moves.stretches :].T
-    variances[starts[stops - starts == 1]] *= 1e-6  # a shift of its own already moves it
-    return Tuning(variances[:size], (mixing + mixing.T) / 2, tuning.step, tuning.duration)
+    squares[starts[stops - starts == 1]] *= 1e6  # a shift of its own already moves it
+    return 1 / squares[:size], (mixing + mixing.T) / 2
+
+
+Advance = Callable[[Any, Work], float]
+
+
+class _Walker:
+    """One chain's position and tuning, and the batches in which it advances."""
+
+    def __init__(
+        self, advance: Advance, start: np.ndarray, moves: Moves, rng: np.random.Generator, cost: int
+    ) -> None:
+        self.advance, self.moves, self.rng = advance, moves, rng
+        self.theta, size = np.array(start, float), len(start)
+        self.tuning = Tuning(np.full(size, 0.1), np.eye(len(moves.spans)) / cost, 0.1, 0.5)
+        self.batch = int(np.clip(4e6 // (cost + 10 * size), 1, 500))
+
+    def walk(self, target: Any, length: int, gain: float, thin: int = 1) -> Chain[list[np.ndarray]]:
+        """Every ``thin``-th iteration's θ, records and, while tuning, forces."""
+        size, width = len(self.theta), len(self.theta) + len(self.moves.spans)
+        root = np.linalg.inv(np.linalg.cholesky(self.tuning.mixing))
+        kept = [np.empty((length, columns)) for columns in (size, 4, width if gain else 0)]
+        batch = max(1, self.batch // thin)
+        for start in range(0, length, batch):
+            count = min(batch, length - start) * thin
+            momenta = self.rng.standard_normal((count, width))
+            momenta[:, :size] /= np.sqrt(self.tuning.variances)
+            momenta[:, size:] = momenta[:, size:] @ root
+            thetas, forces = np.empty((count + 1, size)), np.empty((count + 1, width))
+            thetas[0], records = self.theta, np.empty((count, 4))
+            arrays = momenta, self.rng.random((count, 3)), thetas, forces, records, np.empty(width)
+            step = self.advance(target, Work(self.moves, self.tuning, gain, *arrays))
+            self.theta, self.tuning = thetas[-1], self.tuning._replace(step=step)
+            for into, rows in zip(kept, (thetas[1:], records, forces[1:]), strict=True):
+                into[start : start + batch] = rows[thin - 1 :: thin, : into.shape[1]]
+            yield count // thin
+        return kept
+
+    def adapt(self, target: Any, length: int, duration: float) -> Chain[None]:
+        """Walk, and then set the masses from the later forces."""
+        _, _, forces = yield from self.walk(target, length, min(1.0, 8 / length))
+        masses = inverse_masses(self.moves, forces[min(length // 2, 10 + length // 10) :])
+        self.tuning = Tuning(*masses, max(self.tuning.step, 0.2) if length > 25 else 0.3, duration)
 
 
 def sample(
-    advance: Callable[..., float],
+    advance: Advance,
     target: Any,
     start: np.ndarray,
     moves: Moves,
@@ -240,44 +290,29 @@ def sample(
     warmup: int,
     draws: int,
     cost: int,
-    duration: float = 3.0,
+    *,
+    duration: float = 5.0,
+    thin: int = 1,
+    lead_in: Sequence[Any] = (),
 ) -> Chain[Run]:
-    """One chain, which yields ``warmup + draws`` in all.
+    """One chain, which yields ``warmup + draws`` in all. ``warmup`` is at least 20.
 
-    ``cost`` is roughly the nanoseconds that a gradient takes, and only sizes the batches.
+    ``cost`` is roughly the nanoseconds that a gradient takes. ``duration`` is a trajectory's mean
+    length in conditional standard deviations; about 2 suits independent parameters. The chain first
+    passes through the ``lead_in`` targets, ever less flattened, to settle in the best mode.
     """
-    size, count = len(start), len(moves.spans)
-    batch = int(np.clip(4e6 // (cost + 10 * size), 1, 500))
-    theta = np.array(start, float)
-
-    def run(length: int, tuning: Tuning, gain: float) -> Chain[tuple[Any, ...]]:
-        nonlocal theta
-        thetas, records = np.empty((length + 1, size)), np.empty((length, 3))
-        forces = np.empty((1 + (length if gain else batch), size + count))
-        thetas[0], root = theta, np.linalg.inv(np.linalg.cholesky(tuning.mixing))
-        for t in range(0, length, batch):
-            now = min(batch, length - t)
-            momenta = rng.standard_normal((now, size + count))
-            momenta[:, :size] /= np.sqrt(tuning.variances)
-            momenta[:, size:] = momenta[:, size:] @ root
-            into = thetas[t:], forces[t if gain else 0 :], records[t:], np.empty(size + count)
-            work = Work(moves, tuning, gain, momenta, rng.random((now, 3)), *into)
-            tuning = tuning._replace(step=advance(target, work))
-            yield now
-        theta = thetas[-1]
-        return tuning, thetas[1:], forces[1:], records
-
-    tuning = Tuning(np.full(size, 0.1), np.eye(count) / cost, 0.1, 0.5)
-    ends = np.unique((warmup * np.array([0, 0.05, 0.1, 0.2, 0.4, 0.8, 1])).astype(int))
-    for begin, end in zip(ends[:-1].tolist(), ends[1:].tolist(), strict=True):
-        gain = min(2.0, 8 / (end - begin))
-        tuning, thetas, forces, records = yield from run(end - begin, tuning, gain)
-        if end < warmup:
-            kept = slice((end - begin) // (2 if end < 0.3 * warmup else 10), None)
-            tuning = retune(moves, tuning, thetas[kept], forces[kept])
-            tuning = tuning._replace(duration=duration)
-            if end <= 0.1 * warmup:
-                tuning = tuning._replace(step=0.3)
-    tuning, thetas, _, records = yield from run(draws, tuning, 0.0)
-    density, error, steps = records.T
-    return Run(thetas, density, int((error > DIVERGENCE).sum()), int(steps.sum()), tuning)
+    walker = _Walker(advance, start, moves, rng, cost)
+    lengths = np.diff((warmup * np.array([0, 0.05, 0.1, 0.2, 0.4, 0.8, 1])).astype(int)).tolist()
+    for flattened in lead_in:
+        for _ in walker.adapt(flattened, LEAD_IN, duration):
+            yield 0
+    for length in lengths[:-1]:
+        yield from walker.adapt(target, length, duration)
+    _, records, _ = yield from walker.walk(target, lengths[-1], min(1.0, 8 / lengths[-1]))
+    step = math.exp(np.log(records[len(records) // 4 :, 3]).mean())
+    walker.tuning = walker.tuning._replace(step=step)
+    thetas, records, _ = yield from walker.walk(target, draws, 0.0, thin)
+    density, error, steps, _ = records.T
+    return Run(
+        thetas, density, int((error > DIVERGENCE).sum()), thin * int(steps.sum()), walker.tuning
+    )

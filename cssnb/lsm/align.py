@@ -8,7 +8,7 @@ import pandas as pd
 
 
 def procrustes(z: np.ndarray, reference: np.ndarray, translate: bool) -> np.ndarray:
-    """Positions (..., n, dim), turned and perhaps moved to lie closest to ``reference`` (n, dim)."""
+    """Positions (..., n, dim), turned and perhaps moved to lie closest to ``reference``."""
     turn, shift = rigid_motion(z, reference, translate)
     return z @ turn + shift
 

@@ -83,7 +83,8 @@ class Coordinates:
     def moves(self, size: int | None = None) -> hmc.Moves:
         """The moves along this model's ridges, for a θ of ``size`` if more has been appended.
 
-        Each variance's block stretches. Effects shift against the intercept and against covariates
+        Each variance's block stretches, and so does the intercept, along with distances. Effects
+        shift against the intercept and against covariates
         that belong to the actor, and positions shift together where only distances matter.
         """
         design, n = self.design, self.design.net.n
@@ -92,10 +93,12 @@ class Coordinates:
             x = design.x.swapaxes(1, 2) if name.endswith("receiver") else design.x
             possible = design.possible.T if name.endswith("receiver") else design.possible
             shifts += [(self.blocks[f"{name}_var"], p) for p in _actor_patterns(x, possible)]
+        stretches = list(self.blocks.values())
         if design.model.latent == "distance":
+            stretches.append(slice(0, 1))
             starts = range(self.blocks["latent_var"].start, self.size, n)
             shifts += [(slice(start, start + n), 1.0) for start in starts]
-        return hmc.moves(size or self.size, list(self.blocks.values()), shifts)
+        return hmc.moves(size or self.size, stretches, shifts)
 
     def named(self, theta: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
         """Draws (..., parameter) of θ by name, in the data's units.

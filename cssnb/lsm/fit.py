@@ -9,11 +9,15 @@ from ..chains import check_count, resolve_seed, run_chains, stream
 from ..diagnostics import FitWarning
 from ..limits import check_size
 from ..network import Network
+from .coordinates import Coordinates
 from .design import Design
 from .model import LatentSpaceModel
 from .posterior import Posterior
 from .result import LSMFit
 from .target import advance
+
+ATTEMPTS = 3
+PATIENCE = 1e10  # roughly the nanoseconds that a repeated run may take
 
 
 def fit_lsm(
@@ -24,15 +28,17 @@ def fit_lsm(
     chains: int = 4,
     draws: int = 1000,
     warmup: int | None = None,
+    thin: int | None = None,
     threads: int | None = None,
     progress: bool = True,
     warn: bool = True,
 ) -> LSMFit:
     """Sample the posterior of Hoff's model, by default the distance model in two dimensions.
 
-    Each of ``chains`` keeps ``draws`` after ``warmup`` iterations. A ``seed`` gives the same draws
-    whatever the number of ``threads``. Doubts about the fit are in ``fit.notes``, and are raised as
-    warnings if ``warn``.
+    Each of ``chains`` keeps ``draws`` after ``warmup`` iterations, one in every ``thin``. Unless
+    ``thin`` is given, a run of 4,000 draws or more that has not converged is repeated with more
+    thinning, for some seconds at most. A ``seed`` gives the same draws whatever the number of
+    ``threads``. Doubts are in ``fit.notes``, and are raised as warnings if ``warn``.
     """
     model = LatentSpaceModel() if model is None else model
     if not isinstance(net, Network):
@@ -41,6 +47,7 @@ def fit_lsm(
         raise TypeError(f"`model` must be a LatentSpaceModel, not {model!r}.")
     check_count("chains", chains)
     check_count("draws", draws)
+    check_count("thin", 1 if thin is None else thin)
     seed = resolve_seed(seed)
     posterior = Posterior(Design(net, model))
     coordinates = posterior.coordinates
@@ -49,16 +56,42 @@ def fit_lsm(
     check_count("warmup", warmup, 20)
     check_size("stored draws", chains * (draws + warmup) * coordinates.size)
 
-    start, samplers = posterior.start(), []
-    for c in range(chains):
-        rng, target = stream(seed, c), posterior.target()
-        jittered = start + 0.1 * rng.standard_normal(len(start))
-        samplers.append(
-            hmc.sample(advance, target, jittered, moves, rng, warmup, draws, target.y.size)
-        )
-    runs = run_chains(samplers, chains * (warmup + draws), threads, progress)
-    named = coordinates.named(np.stack([run.draws for run in runs]), stream(seed, 0, 1))
-    fit = LSMFit(posterior, seed, named, sum(run.divergences for run in runs))
+    rngs, cost = [stream(seed, c) for c in range(chains)], posterior.packed[0].size
+    starts = posterior.start() + np.array([rng.normal(0, 0.1, coordinates.size) for rng in rngs])
+    patient, thin = thin is None and chains * draws >= 4000, thin or 1
+    for attempt in range(ATTEMPTS):
+        samplers = [
+            hmc.sample(
+                *(advance, posterior.target(), start, moves, rng, warmup, draws, cost),
+                thin=thin,
+                lead_in=() if attempt else posterior.lead_in(),
+            )
+            for start, rng in zip(starts, rngs, strict=True)
+        ]
+        runs = run_chains(samplers, chains * (warmup + draws), threads, progress)
+        named = coordinates.named(np.stack([run.draws for run in runs]), stream(seed, 0, 1))
+        stuck = _stuck(runs, coordinates)
+        fit = LSMFit(posterior, seed, named, sum(run.divergences for run in runs), stuck.any())
+        starts = np.array([run.draws[-1] for run in runs])
+        if stuck.any():
+            starts[stuck] = starts[~stuck][0]
+        elif not patient or not fit.convergence_note:
+            break
+        elif 4 * sum(run.steps for run in runs) * (cost + 500) > PATIENCE:
+            break
+        else:
+            thin *= 4
     for note in fit.notes if warn else ():
         warnings.warn(note, FitWarning, stacklevel=2)
     return fit
+
+
+def _stuck(runs: list[hmc.Run], coordinates: Coordinates) -> np.ndarray:
+    """Which chains sit in a mode whose density is too far below the best chain's to matter."""
+    heights = np.array([run.log_density for run in runs])
+    for height, run in zip(heights, runs, strict=True):
+        for block in coordinates.blocks.values():  # a wider configuration has more room
+            values = run.draws[:, block]
+            height += values.shape[1] / 2 * np.log(np.einsum("ti,ti->t", values, values))
+    means, spread = heights.mean(axis=1), max(heights.std(axis=1).max(), coordinates.size**0.5 / 2)
+    return means < means.max() - 3 * spread

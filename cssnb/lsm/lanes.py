@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from ..jit import helper
+from ..jit import VECTORISE, helper
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -35,6 +35,8 @@ _lanes = _Lanes()
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    # An empty instruction stops LLVM from unrolling the loop, which slows a short one down.
+    builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
     kind = signature.args[0]
     array = context.make_array(kind)(context, builder, args[0])
     index = cgutils.unpack_tuple(builder, args[1])
@@ -132,10 +134,10 @@ _arithmetic(operator.mul, "fmul")
 _arithmetic(operator.truediv, "fdiv")
 
 
-@helper(forceinline=True, _nrt=False)
-def dot(a: np.ndarray, row: int, b: np.ndarray, other: int) -> np.float32:
-    """The dot product of a row of ``a`` and a row of ``b``, each a whole number of lanes long."""
-    sums = spread(0)
-    for i in range(0, a.shape[1], LANES):
-        sums = sums + load(a, (row, i)) * load(b, (other, i))
-    return total(sums)
+@helper(fastmath=VECTORISE, _nrt=False, no_cpython_wrapper=True)
+def dot(a: np.ndarray, b: np.ndarray) -> np.float32:
+    """The dot product of two long rows, which LLVM vectorises unaided."""
+    result = np.float32(0)
+    for i in range(len(a)):
+        result += a[i] * b[i]
+    return result

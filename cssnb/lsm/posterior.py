@@ -8,6 +8,7 @@ from .model import FAMILY_NAMES
 from .start import starting_point
 from .target import Target
 
+MOST_PRECISION = 256
 MAX_COUNT = 2**24  # single precision holds every whole number up to here
 
 
@@ -38,19 +39,41 @@ class Posterior:
         units = _units(x, y[self.seen]) if family == "normal" else ()
         self.coordinates = Coordinates(design, *units)
         self.y = self.seen * (y - self.coordinates.level) / self.coordinates.unit
-        pack = self.coordinates.layout.pack
-        self.packed = [pack(m).reshape(len(self.coordinates.x), -1) for m in self._matrices()]
+        layout = self.coordinates.layout
+        matrices = self.y, self.seen * design.trials
+        self.packed = [layout.pack(matrix).reshape(layout.chunks, -1) for matrix in matrices]
 
-    def _matrices(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.y, self.seen * self.design.trials
+    def target(self, power: float = 1.0) -> Target:
+        """The density, with scratch space for one chain.
 
-    def target(self) -> Target:
-        """The density, with scratch space for one chain."""
+        A ``power`` below 1 flattens it: it multiplies counts and trials, or is the most precision
+        that the normal family's noise can have, in units of ``MOST_PRECISION``.
+        """
         terms, (y, weight) = self.coordinates.terms(), self.packed
-        prior = self.coordinates.priors.get("noise_var", NOISE_PRIOR)
-        noise = (prior.shape + np.count_nonzero(weight) / 2, float(prior.scale))
-        family = FAMILY_NAMES.index(self.design.model.family)
-        return Target(terms, family, y, weight, terms.eta.reshape(-1, y.shape[1]), noise)
+        family = self.design.model.family
+        prior, half = (
+            self.coordinates.priors.get("noise_var", NOISE_PRIOR),
+            np.count_nonzero(weight) / 2,
+        )
+        noise = (prior.shape + half, float(prior.scale))
+        if power < 1 and family == "normal":
+            noise = (noise[0], noise[1] + half / (power * MOST_PRECISION))
+        elif power < 1:
+            y, weight = y * power, weight * power
+        eta = terms.eta.reshape(-1, y.shape[1])
+        return Target(terms, FAMILY_NAMES.index(family), y, weight, eta, noise)
+
+    def lead_in(self) -> list[Target]:
+        """Flattened targets, from one where a tie says as little as a 0/1 tie does.
+
+        Precise ties wall an actor in on whichever side of the others it starts.
+        """
+        family = self.design.model.family
+        if not self.design.dim or family in ("bernoulli", "multinomial"):
+            return []
+        strength = MOST_PRECISION if family == "normal" else 4 * self.y[self.seen].mean()
+        stages = int(np.log2(max(strength, 1)))
+        return [self.target(2.0**-stage) for stage in range(stages, 0, -1)]
 
     def start(self) -> np.ndarray:
         """A θ near the bulk of the posterior."""

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..chains import check_count, stream
-from ..diagnostics import convergence_note, summarise
+from ..diagnostics import convergence_note, summarise, with_notes
 from ..network import Network
 from .align import consensus, ellipses, procrustes, rigid_motion
 from .design import Design, latent_term
@@ -36,14 +36,15 @@ class LSMFit:
     effect as (chain, draw, actor). All are in the data's own units.
     """
 
-    def __init__(self, posterior: Posterior, seed: int, named: Draws, divergences: int) -> None:
+    def __init__(
+        self, posterior: Posterior, seed: int, named: Draws, divergences: int, stuck: bool
+    ) -> None:
         self._posterior, self._design, self._named = posterior, posterior.design, named
         self.network, self.model = self._design.net, self._design.model
-        self.seed, self.divergences = seed, divergences
+        self.seed, self.divergences, self._stuck = seed, divergences, bool(stuck)
         self.draws = {name: named[name] for name in self._design.scalars}
         self.effect_draws = {name: named[name] for name in self._design.effects}
         self.draw_labels = dict.fromkeys(self.effect_draws, self.network.labels)
-        self._motion: tuple[np.ndarray, np.ndarray] | None = None
 
     @cached_property
     def priors(self) -> dict[str, Normal | InverseGamma]:
@@ -51,9 +52,16 @@ class LSMFit:
         return self._posterior.coordinates.data_priors()
 
     @cached_property
+    def convergence_note(self) -> str | None:
+        """What is wrong with R-hat or the effective sample size, if anything."""
+        return convergence_note(self.draws)
+
+    @cached_property
     def notes(self) -> list[str]:
         """Reasons, in plain words, not to take this fit at face value."""
-        notes = [convergence_note(self.draws)]
+        notes = [self.convergence_note]
+        if self._stuck:
+            notes.append("A chain is stuck at positions that fit badly. Raise `warmup` or `dim`.")
         share = self.divergences / self.draws["intercept"].size
         if share > 0.05:
             notes.append(
@@ -79,10 +87,9 @@ class LSMFit:
         return [note for note in notes if note]
 
     def summary(self, prob: float = 0.95, effects: bool = False) -> pd.DataFrame:
-        """Estimates, intervals, R-hat and ESS; with ``effects``, each actor's random effects too."""
-        return summarise(
-            self.draws | (self.effect_draws if effects else {}), self.draw_labels, prob
-        )
+        """Estimates, intervals, R-hat and ESS; with ``effects``, each actor's effects too."""
+        draws = self.draws | (self.effect_draws if effects else {})
+        return with_notes(summarise(draws, self.draw_labels, prob), self.notes)
 
     @property
     def raw_position_draws(self) -> np.ndarray:
@@ -174,7 +181,7 @@ class LSMFit:
 
     def log_predictive(self, net: Network) -> np.ndarray:
         """The (n, n) log predictive probability of the ties in ``net``; NaN where there is none."""
-        design, y = self._design, self.network._aligned(net)
+        design, y = self._design, self.network.aligned(net)
         known = design.possible & ~np.isnan(y)
         y, total = np.where(known, y, 0), np.full(y.shape, -np.inf)
         if not design.family.allows(y, design.trials).all():
@@ -251,7 +258,7 @@ class LSMFit:
         arrays = {f"draws{i}": self._named[name] for i, name in enumerate(_names(self._design))}
         if "position_draws" in vars(self):
             arrays["aligned"] = self.position_draws
-        return arrays | {"divergences": np.array(self.divergences)}
+        return arrays | {"faults": np.array([self.divergences, self._stuck])}
 
     @classmethod
     def from_arrays(
@@ -260,7 +267,7 @@ class LSMFit:
         """The fit that :meth:`to_arrays` described."""
         design = Design(data, model)
         named = {name: arrays[f"draws{i}"] for i, name in enumerate(_names(design))}
-        fit = cls(Posterior(design), seed, named, int(arrays["divergences"]))
+        fit = cls(Posterior(design), seed, named, *arrays["faults"].tolist())
         if "aligned" in arrays:
             fit.position_draws = arrays["aligned"]
         return fit

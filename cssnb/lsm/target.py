@@ -30,14 +30,29 @@ class Target(NamedTuple):
 
 
 @helper(**BARE)
-def _binomial(y: np.ndarray, w: np.ndarray, eta: np.ndarray, value: bool, single: bool) -> float:
-    result = 0.0
-    if value and single:
+def _bernoulli(y: np.ndarray, w: np.ndarray, eta: np.ndarray, value: bool) -> float:
+    """The slope's logistic is Lambert's continued fraction for tanh, within 5e-5. The value is
+    exact, and so the chain is."""
+    result = f32(0)
+    if value:
         for c in range(len(y)):
             size = abs(eta[c])
             softplus = f32(0.5) * (eta[c] + size) + log32(f32(1) + exp32(-size))
             result += y[c] * eta[c] - w[c] * softplus
-    elif value:
+    for c in range(len(y)):
+        x = eta[c] if eta[c] < f32(9.9436) else f32(9.9436)  # where the fraction reaches 1
+        x = x if x > f32(-9.9436) else f32(-9.9436)
+        s = x * x
+        above = x * (f32(8648640) + s * (f32(277200) + s * (f32(1512) + s)))
+        below = f32(34594560) + s * (f32(3991680) + s * (f32(50400) + s * f32(112)))
+        eta[c] = y[c] - w[c] * (f32(0.5) + above / below)
+    return np.float64(result)
+
+
+@helper(**BARE)
+def _binomial(y: np.ndarray, w: np.ndarray, eta: np.ndarray, value: bool) -> float:
+    result = 0.0
+    if value:
         for c in range(len(y)):
             x = np.float64(eta[c])
             result += y[c] * x - w[c] * (max(x, 0.0) + math.log1p(math.exp(-abs(x))))
@@ -52,7 +67,7 @@ def _poisson(y: np.ndarray, w: np.ndarray, eta: np.ndarray, value: bool) -> floa
     if value:
         for c in range(len(y)):
             if w[c]:
-                result += y[c] * np.float64(eta[c]) - math.exp(np.float64(eta[c]))
+                result += y[c] * np.float64(eta[c]) - w[c] * math.exp(np.float64(eta[c]))
     for c in range(len(y)):
         eta[c] = y[c] - w[c] * exp32(eta[c])
     return result
@@ -70,15 +85,16 @@ def _normal(y: np.ndarray, w: np.ndarray, eta: np.ndarray, precision: float) -> 
 
 @helper(**BARE)
 def _multinomial(y: np.ndarray, w: np.ndarray, up: np.ndarray, down: np.ndarray) -> float:
-    result = 0.0
+    result = f32(0)
     for c in range(len(y)):
-        top = max(up[c], down[c], f32(0))
+        top = up[c] if up[c] > down[c] else down[c]
+        top = top if top > 0 else f32(0)
         positive, negative = exp32(up[c] - top), exp32(down[c] - top)
         whole = exp32(-top) + positive + negative
-        is_up, is_down = max(y[c], f32(0)), max(-y[c], f32(0))
+        is_up, is_down = f32(y[c] > 0), f32(y[c] < 0)
         result += is_up * up[c] + is_down * down[c] - w[c] * (top + log32(whole))
         up[c], down[c] = is_up - w[c] * positive / whole, is_down - w[c] * negative / whole
-    return result
+    return np.float64(result)
 
 
 @density_of(Target)
@@ -90,14 +106,16 @@ def _density(target: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -
     for chunk in range(len(target.y)):
         y, w = target.y[chunk], target.weight[chunk]
         predict(terms, theta, chunk)
-        if family == POISSON:
+        if family == BERNOULLI:
+            result += _bernoulli(y, w, eta, value)
+        elif family == BINOMIAL:
+            result += _binomial(y, w, eta, value)
+        elif family == POISSON:
             result += _poisson(y, w, eta, value)
         elif family == NORMAL:
             result += _normal(y, w, eta, precision)
-        elif family == MULTINOMIAL:
-            result += _multinomial(y, w, eta, target.eta[1])
         else:
-            result += _binomial(y, w, eta, value, family == BERNOULLI)
+            result += _multinomial(y, w, eta, target.eta[1])
         pull_back(terms, theta, chunk, grad)
     if family == NORMAL:
         shape, scale = target.noise_prior

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..hmc import BARE, INLINE
+from ..hmc import INLINE
 from ..jit import helper
 from .lanes import LANES, add, dot, load, spread, sqrt, store, total
 
@@ -45,16 +45,18 @@ class Terms(NamedTuple):
     twice: np.ndarray  # (diagonal, seat): slopes, going on round the table
 
 
-@helper(**BARE)
+@helper(**INLINE)
 def begin(t: Terms, theta: np.ndarray, grad: np.ndarray) -> None:
     """Copy θ's rows to single precision, twice round the table, and clear the gradient."""
     for i in range(t.first):
         grad[i] = 0
     for row in range(len(t.rows)):
         values, into = theta[t.first + row * t.n :], t.rows[row]
+        for i in range(t.n):
+            into[i] = values[i]
         again = into[t.n :]
         for i in range(t.n):
-            into[i] = again[i] = values[i]
+            again[i] = values[i]
         for i in range(0, t.width, LANES):
             store(t.slopes, (row, i), 0)
 
@@ -74,7 +76,7 @@ def _latent_term(t: Terms, start: int) -> None:
             store(t.shared, (0, k * t.width + i), f)
 
 
-@helper(**BARE)
+@helper(**INLINE)
 def predict(t: Terms, theta: np.ndarray, chunk: int) -> None:
     """Fill ``t.eta`` with the linear predictor of one chunk of pairs."""
     _, covariates, directions, cells = t.x.shape
@@ -129,7 +131,7 @@ def _pull_latent(t: Terms, start: int) -> None:
             add(t.slopes, (d, i), spread(-1 if t.latent == DISTANCE else 1) * (ahead + behind))
 
 
-@helper(**BARE)
+@helper(**INLINE)
 def pull_back(t: Terms, theta: np.ndarray, chunk: int, grad: np.ndarray) -> None:
     """Add one chunk's part of the gradient, from the slopes that have replaced ``t.eta``."""
     _, covariates, directions, _ = t.x.shape
@@ -142,31 +144,30 @@ def pull_back(t: Terms, theta: np.ndarray, chunk: int, grad: np.ndarray) -> None
         if far >= 0:
             _repeat(t, t.eta, layer)
         for i in range(0, t.width, LANES):
-            sums = spread(0)
+            sums = far_sums = spread(0)
             for k in range(len(t.twice)):
                 cell = k * t.width + i
                 slope = load(t.eta, (layer, cell))
                 sums = sums + slope
+                if far >= 0:
+                    far_sums = far_sums + load(t.twice, (k, i + t.n - start - k))
                 slope = load(t.shared, (1, cell)) + loading * slope if layer else slope
                 store(t.shared, (1, cell), slope)
             whole = whole + sums
             if near >= 0:
                 add(t.slopes, (near, i), sums)
+            if far >= 0:
+                add(t.slopes, (far, i), far_sums)
         grad[at] += total(whole)
         if outcome and t.latent != NONE:
-            grad[t.first - 1] += dot(t.eta, layer, t.shared, 0)
+            grad[t.first - 1] += dot(t.eta[layer], t.shared[0])
         for x in range(covariates):
-            grad[at + 1 + x] += dot(t.eta, layer, t.x[chunk, x], direction)
-        for i in range(0, t.width if far >= 0 else 0, LANES):
-            sums = spread(0)
-            for k in range(len(t.twice)):
-                sums = sums + load(t.twice, (k, i + t.n - start - k))
-            add(t.slopes, (far, i), sums)
+            grad[at + 1 + x] += dot(t.eta[layer], t.x[chunk, x, direction])
     if t.latent != NONE:
         _pull_latent(t, start)
 
 
-@helper(**BARE)
+@helper(**INLINE)
 def finish(t: Terms, theta: np.ndarray, grad: np.ndarray, value: bool) -> float:
     """Complete the gradient with the rows' slopes and the priors, and return the log prior.
 
