@@ -34,7 +34,8 @@ def label_column(head: Sequence[list[str]], header: int) -> int | None:
         found = [cells[max(c, 0)] for cells in below[: len(labels)] if len(cells) > max(c, 0)]
         corner = row[c] if 0 <= c < len(row) else ""
         if (
-            2 * len(set(found) & set(labels) - {""}) > max(len(found), 2)
+            2 * len({*map(str.casefold, found)} & {*map(str.casefold, labels)} - {""})
+            > max(len(found), 2)
             and 2 * len(set(labels)) > len(labels) + 1
             and (corner in labels or not re.fullmatch(r"[-.\d]+", corner))
         ):

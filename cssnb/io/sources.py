@@ -1,5 +1,6 @@
 """From whatever the readers are given to blocks of entries."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -14,7 +15,8 @@ from . import matrices, tables, ucinet
 from .blocks import Block, Options, listed
 from .cells import some, text
 from .files import File, is_source
-from .people import ROSTER_SHEETS
+from .people import warn
+from .roster import ROSTER_SHEETS
 from .sheets import WORKBOOKS, FrameSheet, Sheet, TextSheet, workbook
 
 #: A sheet, matrix or table: its label, and how to parse it once it is chosen.
@@ -31,6 +33,10 @@ def gather(source: Any, options: Options) -> tuple[list[Block], Any]:
     roster, pairs = options.actors, set()
 
     def from_sheet(sheet: Sheet) -> list[Block]:
+        prose = re.fullmatch("(?i)read ?me|notes?|info|about|codebook|instructions", sheet.label)
+        if prose and len(parts) > 1 and options.sheet is None:
+            warn(f"{sheet.name} was taken for notes and not read. To read it, pass sheet=.")
+            return []
         return sheet_blocks(sheet, options, roster is not None)
 
     for i, (title, item) in enumerate(items):

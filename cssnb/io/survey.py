@@ -11,6 +11,8 @@ from . import people
 from .answers import decode, meanings
 from .blocks import NAMED, Block, Options, constant, listed
 from .cells import NA_WORDS, Column, Place, narrow, some, text
+from .roster import read_people
+from .titles import whose
 
 LISTS = ("list", "roll")
 
@@ -126,7 +128,7 @@ def _actors(blocks: list[Block], roster: Any, options: Options) -> pd.DataFrame:
     if first.kind == "numbered" and len({len(block.sender.cells) for block in blocks}) > 1:
         raise ValueError("The matrices have no labels, and differ in size. Label their rows.")
     if roster is not None:
-        table = people.read_people(roster, ids, options, "actors")
+        table = read_people(roster, ids, options, "actors")
         labels = people.ids_of(table)
         from_array = first.kind == "numbered" and "0" in ids
         if first.kind == "numbered" and (from_array or not ids.keys() <= set(labels)):
@@ -162,7 +164,7 @@ def _chosen_informants(blocks: list[Block], ids: list[str], options: Options) ->
     if options.informants is None or any(_is(options.informants, w) for w in ("all", "listed")):
         return None
     named = {cell for block in blocks if block.perceiver for cell in block.perceiver.cells}
-    return people.read_people(options.informants, {*ids, *named}, options, "informants")
+    return read_people(options.informants, {*ids, *named}, options, "informants")
 
 
 def _name_matrices(blocks: list[Block], ids: list[str], chosen: Any, options: Options) -> None:
@@ -178,7 +180,7 @@ def _name_matrices(blocks: list[Block], ids: list[str], chosen: Any, options: Op
         )
     elif bare:
         given = None if chosen is None else people.ids_of(chosen)
-        names = people.whose(bare, ids, given, _is(options.informants, "listed"))
+        names = whose(bare, ids, given, _is(options.informants, "listed"))
         for block, name in zip(bare, names, strict=True):
             block.perceiver = constant(name, len(block.value.codes))
 

@@ -5,11 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cssnb import Network, read_network, read_reports
-from cssnb.io.people import ReadWarning
+from cssnb import Network, ReadWarning, read_network, read_reports
 from tests.io.forms import CUBE, LONG, NAMES, SURVEY, answers, matrix, ties, upload, workbook
 
-pytestmark = pytest.mark.filterwarnings("error::cssnb.io.people.ReadWarning")
+pytestmark = pytest.mark.filterwarnings("error::cssnb.ReadWarning")
 SHUFFLED = {NAMES[i]: matrix(i, seed=i) for i in (3, 0, 5, 1, 4, 2)}
 ANN = ties(SURVEY.slice("Ann"))
 ONE = matrix(0).to_csv()
@@ -76,6 +75,7 @@ def test_labels_that_look_like_column_names_or_values(labels):
             ONE.replace("Dev,0", "Dev,0,5").replace("Dev,1", "Dev,1,5"),
             "row 5: 'Dev' has more cells",
         ),
+        (ONE.upper()[: ONE.index("\n")] + ONE[ONE.index("\n") :], "row 2: the row label 'Ann'"),
         (ONE + "Total,1,2,3,4,5,6\n", "row 8: the row label 'Total'"),
         (matrix(0).assign(notes=1).to_csv(), "no row for 'notes'"),
         (
@@ -196,11 +196,26 @@ def test_attributes_are_joined_by_id(form):
 def test_attribute_types():
     text = "id;years;room;age\na;1,5;007;31\nb;NA;012;-99\nc;12;;40\n"
     array = np.eye(3)[[1, 2, 0]]
-    with pytest.warns(ReadWarning, match=r"column 'age': -99.*missing=\[-99\]"):
+    with pytest.warns(ReadWarning, match=r"row 3: age -99.*missing=\[-99\]"):
         read_network(array, actors=upload(text))
     actors = read_network(array, actors=upload(text), missing=-99).actors
     np.testing.assert_array_equal(actors[["years", "age"]], [[1.5, 31], [np.nan] * 2, [12, 40]])
     assert actors.room.dropna().tolist() == ["007", "012"]
+
+
+def test_attribute_tables_as_people_type_them():
+    text = PEOPLE.to_csv(index=False)
+    with pytest.raises(ValueError, match="row 3: team 'A' looks like 'a'"):
+        read_reports(LONG, actors=upload(text.replace("45,a", "45,A")))
+    with pytest.raises(ValueError, match="row 8: 'Total' is not a person"):
+        read_reports(LONG, actors=upload(text + "Total,255,"))
+    with pytest.warns(ReadWarning, match="row 3: 'about 45' is no number"):
+        read_reports(LONG, actors=upload(text.replace("45", "about 45")))
+
+
+def test_a_sheet_of_notes_is_skipped_aloud():
+    with pytest.warns(ReadWarning, match="sheet 'Read me'"):
+        assert read_reports(workbook({"Read me": PEOPLE, **SHUFFLED})).m == 6
 
 
 def test_rosters_of_names_only():

@@ -6,7 +6,7 @@ import pytest
 from cssnb import read_network, read_reports
 from tests.io.forms import LONG, NAMES, SURVEY, answers, ties, upload
 
-pytestmark = pytest.mark.filterwarnings("error::cssnb.io.people.ReadWarning")
+pytestmark = pytest.mark.filterwarnings("error::cssnb.ReadWarning")
 NAMED = LONG[LONG.tie == 1]
 CLASS = ["Ann", "Bo", "Cy", "Di", "Lee, Ed"]
 FRIENDS = {("Ann", "Bo"), ("Ann", "Lee, Ed"), ("Bo", "Ann"), ("Di", "Cy")}

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cssnb import read_network, read_reports, read_ucinet
-from cssnb.io.people import ReadWarning
+from cssnb import ReadWarning, read_network, read_reports, read_ucinet
 from tests.io.forms import answers
 
 EIES = "Freeman_EIES_network_48actors_"

@@ -10,13 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cssnb import Reports, read_network, read_reports
+from cssnb import ReadWarning, Reports, read_network, read_reports
 from cssnb.io import sheets
-from cssnb.io.people import ReadWarning
 from cssnb.limits import LIMITS
 from tests.io.forms import HEADER, LONG, NAMES, SURVEY, answers, ties, upload, workbook
 
-pytestmark = pytest.mark.filterwarnings("error::cssnb.io.people.ReadWarning")
+pytestmark = pytest.mark.filterwarnings("error::cssnb.ReadWarning")
 CLEAN = LONG.to_csv(index=False)
 LINES = CLEAN.splitlines()
 
