@@ -13,12 +13,12 @@ from .pictures import errors
 SEED = 1
 FIT_CSS = f"fit = cssnb.fit_css(reports, model, seed={SEED})"
 QUIET: dict[str, Any] = {"seed": SEED, "progress": False, "warn": False}
-QUICK: dict[str, Any] = {"chains": 1, "draws": 400, "threads": 1}
+QUICK: dict[str, Any] = {"chains": 1, "draws": 300, "warmup": 20, "threads": 1}
 
 
 def refit(reports: Reports, model: CSSModel, quick: bool) -> CSSFit:
     """The default fit, or one short chain. Either looks for the posterior's modes afresh."""
-    return fit_css(reports, model, **QUIET, **(QUICK if quick else {}))
+    return fit_css(reports, model, **QUIET | (QUICK if quick else {}))
 
 
 class Remembered:
@@ -56,6 +56,8 @@ def described(fit: Any, quick: bool) -> dict[str, Any]:
 
 def number(value: float, quick: bool, digits: int = 1) -> str:
     """A number as text. A quick one is marked, and has a digit fewer."""
+    if np.isnan(value):
+        return "unknown"
     text = f"≈ {value:z,.{max(digits - 1, 0)}f}" if quick else f"{value:z,.{digits}f}"
     return text.replace("-", "−")
 

@@ -41,8 +41,9 @@ def model_comparison(
             raise ValueError("Give at least one model a weight above 0.")
         (fits, excess), quick = remembered(v.informants, quick)
         table, average = compare(fits, prior), average_network(fits, prior)
+        reach = pictures.ceiling(6, -1.15 * table["log_bayes_factor"].min())
         figures = {
-            "evidence": charts.evidence.figure(table, width=520, height=150),
+            "evidence": charts.evidence.figure(table, domain=(-reach, 0), width=520, height=150),
             "network": pictures.small_matrix(average, "The averaged network", 215),
             "harmonic": charts.bars.figure(
                 excess,

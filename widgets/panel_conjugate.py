@@ -77,7 +77,9 @@ def conjugate_prior(reports: Reports | None = None) -> Panel:
         facts["Reports"] = f"{v.right} right, {v.wrong} wrong\n"
         facts["Reports"] += f"they carry {seen / (seen + prior.strength):.0%} of the weight"
         left = max(len(answers(v)) - seen, 0)
-        status = f"Reports are scored against {against}. This informant has {left} more to add."
+        status = (
+            f"Reports are scored against {against}. Informant {v.informant} has {left} more to add."
+        )
         code = script(f"model = {prior}", f"fit = model.update({v.right}, {v.wrong})")
         return Frame(figures, facts, code, prior, both["posterior"], status)
 

@@ -34,7 +34,7 @@ def latent_fit(net: Network | None = None) -> Panel:
         seen = data.to_numpy()
         for j, k in hidden:
             seen[j, k] = np.nan
-        fit = fit_lsm(data.with_values(seen), model, **fitting.QUIET, **(QUICK if quick else {}))
+        fit = fit_lsm(data.with_values(seen), model, **fitting.QUIET | (QUICK if quick else {}))
         if latent is None:
             return fit
         # Every later fit is turned to match the first of its kind, and drawn on the same axes.
@@ -53,7 +53,9 @@ def latent_fit(net: Network | None = None) -> Panel:
         ends = [np.quantile(x, [0.5, 0.025, 0.975]) for x in fit.draws.values()]
         table = pd.DataFrame(ends, list(fit.draws), ["mean", "lower", "upper"])
         side = [
-            pictures.small_matrix(data.with_values(fit.tie_probability), "Tie probabilities", 170),
+            pictures.small_matrix(
+                data.with_values(fit.tie_probability.round(4)), "Tie probabilities", 170
+            ),
             charts.intervals.figure(table, mark=0, x_title="Median, 95%", width=130, height=130),
         ]
         figures = {"space": space(fit, v), "side": charts.combine(side, columns=1)}

@@ -24,7 +24,7 @@ def likelihood(reports: Reports | None = None) -> Panel:
 
     first = data.informants.index[:4].tolist()
     slices = charts.slices.figure(data, first, columns=2, title="What informants say", size=68)
-    slices.view["spec"]["encoding"]["color"]["legend"] = None
+    slices.view["spec"]["encoding"]["color"] = {"value": theme.NAVY}
 
     def ties_of(mask: np.ndarray) -> frozenset[tuple[object, object]]:
         return frozenset((labels[j], labels[k]) for j, k in np.argwhere(mask & data.pairs))

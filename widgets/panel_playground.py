@@ -59,7 +59,7 @@ def latent_playground(net: Network | None = None) -> Panel:
                 height=370,
             )
         }
-        side = [pictures.small_matrix(like.with_values(chance), "Tie probabilities", 150)]
+        side = [pictures.small_matrix(like.with_values(chance.round(4)), "Tie probabilities", 150)]
         facts = {"Ties": f"{simulated.n_ties:,}\nexpected {chance[like.pairs].sum():,.1f}"}
         for name in names:
             values = STATISTICS[name](many)

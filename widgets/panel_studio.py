@@ -71,7 +71,7 @@ def prior_studio(reports: Reports | None = None, preset: str = "default") -> Pan
     views = ["graph", "matrix"] if positions is not None else ["matrix"]
     of_picture = {
         "view": controls.Choice("Show as", views, views[0]),
-        "reference": controls.Choice("Compare with", references, "nothing"),
+        "reference": controls.Choice("Compare with", list(references), "nothing"),
         "pin": controls.Button("Pin this state", pin),
         "unpin": controls.Button("Unpin", lambda v: {"pinned": None, "reference": "nothing"}),
         "pinned": controls.State(None),
@@ -89,8 +89,8 @@ def prior_studio(reports: Reports | None = None, preset: str = "default") -> Pan
 
 def _facts(fit: CSSFit, quick: bool) -> dict[str, str]:
     error = max(fit.log_evidence_se, 0.01)
-    digits = 1 if error < 0.5 else 0
-    evidence = f"{fitting.number(fit.log_evidence, quick, digits)}\n± {error:.2g}"
+    doubt = f"± {error:.2g}" if np.isfinite(error) else "too hard to estimate"
+    evidence = f"{fitting.number(fit.log_evidence, quick, 1 if error < 0.5 else 0)}\n{doubt}"
     return {
         **fitting.tie_count(fit, quick),
         "Entropy": f"{fitting.number(fit.entropy, quick)}\nnats",
@@ -102,7 +102,7 @@ def _facts(fit: CSSFit, quick: bool) -> dict[str, str]:
 def _informants(fit: CSSFit, v: Values) -> charts.Figure:
     colors = {group: studio_model.color(group) for group in studio_model.GROUPS}
     return charts.roc_plane.figure(
-        fit, pinned=v.pinned, title="Informants", width=222, height=250
+        fit, pinned=v.pinned, colors=colors, title="Informants", width=222, height=250
     )
 
 
