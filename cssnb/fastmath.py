@@ -1,7 +1,7 @@
-"""An exponential and a logarithm that LLVM can vectorise, which the C library's cannot be.
+"""Exponentials and logarithms that LLVM can vectorise, which the C library's cannot be.
 
-Both are single precision, with a relative error below 3e-7. Use them inside loops compiled with
-``fastmath=VECTORISE``.
+The relative error is below 3e-7 in single precision and 1e-14 in double. Use them inside loops
+compiled with ``fastmath=VECTORISE``.
 """
 
 from typing import Any
@@ -16,19 +16,15 @@ f32 = np.float32
 
 
 @intrinsic
-def _as_float(context: Any, bits: Any) -> Any:
+def _recast(context: Any, value: Any) -> Any:
+    """The bits of a float as an integer of the same width, or the reverse."""
+    kinds = {types.int32: types.float32, types.int64: types.float64}
+    other = (kinds | {v: k for k, v in kinds.items()})[value]
+
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bitcast(args[0], context.get_value_type(types.float32))
+        return builder.bitcast(args[0], context.get_value_type(other))
 
-    return types.float32(types.int32), build
-
-
-@intrinsic
-def _as_bits(context: Any, value: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bitcast(args[0], context.get_value_type(types.int32))
-
-    return types.int32(types.float32), build
+    return other(value), build
 
 
 @helper(fastmath={"contract"}, forceinline=True)
@@ -41,15 +37,37 @@ def exp32(x: np.float32) -> np.float32:
     series = f32(1 / 120) + r * f32(1 / 720)
     series = f32(1 / 6) + r * (f32(1 / 24) + r * series)
     series = f32(1) + r * (f32(1) + r * (f32(0.5) + r * series))
-    return series * _as_float(np.int32((np.int32(k) + 127) << 23))
+    return series * _recast(np.int32((np.int32(k) + 127) << 23))
 
 
 @helper(fastmath={"contract"}, forceinline=True)
 def log32(x: np.float32) -> np.float32:
     """log(x) for a positive, finite x, as k log 2 + 2 artanh((m − 1)/(m + 1)) with x = 2^k m."""
-    k = np.int32(np.int32(_as_bits(x) - 0x3F3504F3) >> 23)  # puts m in [√½, √2)
-    m = _as_float(np.int32(_as_bits(x) - (k << 23)))
+    k = np.int32(np.int32(_recast(x) - 0x3F3504F3) >> 23)  # puts m in [√½, √2)
+    m = _recast(np.int32(_recast(x) - (k << 23)))
     s = (m - f32(1)) / (m + f32(1))
     t = s * s
     series = f32(2) + t * (f32(2 / 3) + t * (f32(2 / 5) + t * f32(2 / 7)))
     return f32(k) * f32(0.6931471805599453) + s * series
+
+
+@helper(fastmath={"contract"}, forceinline=True)
+def exp64(x: float) -> float:
+    """:func:`exp32` in double precision, for x within ±700."""
+    k = np.floor(x * 1.4426950408889634 + 0.5)
+    r = x - k * 0.6931471803691238 - k * 1.9082149292705877e-10
+    series = 1.0
+    for n in range(11, 0, -1):
+        series = 1 + series * r * (1 / n)
+    return series * _recast(_recast(k + (2.0**52 + 1023)) << 52)
+
+
+@helper(fastmath={"contract"}, forceinline=True)
+def log64(x: float) -> float:
+    """:func:`log32` in double precision."""
+    k = (_recast(x) - 0x3FE6A09E667F3BCD) >> 52
+    m = _recast(_recast(x) - (k << 52))
+    s, series = (m - 1) / (m + 1), 0.0
+    for n in range(17, 0, -2):
+        series = 2 / n + series * (s * s)
+    return np.int32(k) * 0.6931471805599453 + s * series

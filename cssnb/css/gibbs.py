@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..fastmath import exp32, f32, log32
+from ..fastmath import exp32, exp64, f32, log32, log64
 from ..jit import VECTORISE, helper
 from .patterns import Patterns
 from .problem import PriorArrays, Problem
-from .special import HALF, draw_above, draw_log_odds, softplus
+from .special import CERTAIN, HALF, draw_above, draw_log_odds, softplus
 
 #: How far an over-relaxed competence swings to the other side of its conditional mean.
 SWING = 0.8
@@ -29,7 +29,8 @@ class State(NamedTuple):
     sums: np.ndarray  # scratch, per node
     log_odds: np.ndarray  # scratch, per pattern
     rare: np.ndarray  # scratch, per pattern: the probability of the less likely value
-    hazard: np.ndarray  # scratch, per pattern: −log(1 − rare)
+    hazard: np.ndarray  # scratch, per pattern: −log P(the less likely value is not drawn)
+    swings: np.ndarray  # scratch: (5, competence)
 
 
 def empty_state(problem: Problem) -> State:
@@ -49,6 +50,7 @@ def empty_state(problem: Problem) -> State:
         np.zeros(size, np.int32),
         np.zeros(2 * count + len(data.left) + 1),
         *np.zeros((3, size), np.float32),
+        np.ones((5, 2 * count)),
     )
 
 
@@ -87,32 +89,38 @@ def weigh_reports(data: Patterns, prior: PriorArrays, state: State) -> None:
 
 
 @helper(_nrt=False, fastmath=VECTORISE)
-def _hazards(log_odds: np.ndarray, rare: np.ndarray, hazard: np.ndarray) -> None:
+def _hazards(log_odds: np.ndarray, rare: np.ndarray, hazard: np.ndarray, above: np.float32) -> None:
     for p in range(len(log_odds)):  # single precision, eight at a time
         odds = exp32(-min(abs(log_odds[p]), f32(40)))
         rare[p] = odds / (f32(1) + odds)
-        series = odds * (f32(1) - odds * (f32(0.5) - odds * f32(1 / 3)))
-        hazard[p] = series if odds < f32(0.01) else log32(f32(1) + odds)
+        chance = odds if abs(log_odds[p]) > above else rare[p]
+        series = chance * (f32(1) + chance * (f32(0.5) + chance * f32(1 / 3)))
+        hazard[p] = series if chance < f32(0.01) else -log32(f32(1) - chance)
 
 
 @helper(_nrt=False)
 def draw_ties(
-    data: Patterns, state: State, first: int, last: int, rng: np.random.Generator
+    data: Patterns, state: State, first: int, last: int, relax: bool, rng: np.random.Generator
 ) -> None:
     """Draw the ties of patterns first to last − 1 from ``state.log_odds``.
 
     Most ties take their likelier value, so one exponential clock skips to the next that does not.
+    To ``relax`` is to offer every tie a Metropolis flip instead, which moves more often than a
+    fresh draw. Ties at nearly even odds are always drawn afresh, or they would just alternate.
     """
-    _hazards(state.log_odds[first:last], state.rare[first:last], state.hazard[first:last])
+    above = f32(0.1 if relax else np.inf)
+    _hazards(state.log_odds[first:last], state.rare[first:last], state.hazard[first:last], above)
     clock = rng.standard_exponential()
     for p in range(np.uint64(first), np.uint64(last)):
-        waiting, surprises, hazard = float(data.size[p]), 0, state.hazard[p]
+        size, likely, hazard = data.size[p], state.log_odds[p] > 0, state.hazard[p]
+        settled = state.ties[p] if likely else size - state.ties[p]
+        waiting, surprises = float(settled if abs(state.log_odds[p]) > above else size), 0
         while clock < waiting * hazard:
             waiting -= np.floor(clock / hazard) + 1
             surprises += 1
             clock = rng.standard_exponential()
         clock -= waiting * hazard
-        set_ties(data, state, p, data.size[p] - surprises if state.log_odds[p] > 0 else surprises)
+        set_ties(data, state, p, size - surprises if likely else surprises)
 
 
 @helper(_nrt=False, forceinline=True)
@@ -120,17 +128,25 @@ def _put(state: State, c: int, s: int, log_odds: float) -> None:
     state.competence[c, s], state.log_wrong[c, s] = log_odds, -softplus(log_odds)
 
 
-@helper(_nrt=False, forceinline=True)
-def _swing(state: State, c: int, s: int, a: float, b: float, rng: np.random.Generator) -> None:
-    """Over-relaxation: propose the far side of Beta(a, b)'s normal approximation, and correct."""
-    centre, variance = math.log((a - 0.5) / (b - 0.5)), 1 / (a - 0.5) + 1 / (b - 0.5)
-    old = state.competence[c, s] - centre
-    new = math.sqrt((1 - SWING**2) * variance) * rng.standard_normal() - SWING * old
-    log_wrong = -math.log(1 + math.exp(centre + new))
-    gain = a * (new - old) + (a + b) * (log_wrong - state.log_wrong[c, s])
-    gain += (new * new - old * old) / (2 * variance)
-    if gain > 0 or rng.standard_exponential() > -gain:
-        state.competence[c, s], state.log_wrong[c, s] = centre + new, log_wrong
+@helper(_nrt=False, fastmath=VECTORISE)
+def _propose(swings: np.ndarray, log_odds: np.ndarray, log_wrong: np.ndarray) -> None:
+    """Over-relaxation: propose the far side of each Beta, on a scale where it is nearly normal.
+
+    That scale is a power of the odds. Rows 0 to 2 of ``swings`` hold a, b and a standard normal;
+    rows 2 to 4 get the proposal's log odds, its log(1 − η) and the log Metropolis ratio.
+    """
+    for i in range(len(log_odds)):
+        a, b = swings[0, i] - 1 / 3, swings[1, i] - 1 / 3
+        centre, precision = log64(a / b), a * b / (a + b)
+        power = math.copysign(max(abs(b - a) / (3 * (a + b)), 0.01), b - a)  # removes the skew
+        old = (exp64(power * (log_odds[i] - centre)) - 1) / power
+        new = math.sqrt((1 - SWING**2) / precision) * swings[2, i] - SWING * old
+        proposed = centre + log64(max(1 + power * new, 1e-3)) / power
+        wrong = -log64(1 + exp64(min(max(proposed, -CERTAIN), CERTAIN)))
+        gain = (a + 1 / 3 - power) * (proposed - log_odds[i])
+        gain += (a + b + 2 / 3) * (wrong - log_wrong[i]) + 0.5 * precision * (new * new - old * old)
+        inside = min(power * new, power * old) > 1e-3 - 1
+        swings[2, i], swings[3, i], swings[4, i] = proposed, wrong, gain if inside else -np.inf
 
 
 @helper(_nrt=False, forceinline=True)
@@ -150,6 +166,7 @@ def draw_competences(
     data: Patterns, prior: PriorArrays, state: State, fresh: bool, rng: np.random.Generator
 ) -> None:
     """Draw every competence from its Beta given the ties; ``fresh`` forgets the present values."""
+    swings, fresh = state.swings, fresh or prior.ordered or prior.tied
     for c in range(len(state.competence)):
         shapes = posterior_shapes(data, prior, state, c)
         if prior.ordered:
@@ -159,12 +176,26 @@ def draw_competences(
         else:
             for s in range(1 if prior.tied else 2):
                 a, b = (shapes[0], shapes[1]) if s == 0 else (shapes[2], shapes[3])
-                if fresh or min(a, b) < 3 or a + b > 1e8:
+                if fresh or min(a, b) < 1 or not 12 < a + b < 1e8:
                     _put(state, c, s, draw_log_odds(a, b, rng))
+                    swings[0, 2 * c + s] = swings[1, 2 * c + s] = 0.5  # marks it as done
                 else:
-                    _swing(state, c, s, a, b, rng)
+                    swings[0, 2 * c + s], swings[1, 2 * c + s] = a, b
+                    swings[2, 2 * c + s] = rng.standard_normal()
         if prior.tied:
             _put(state, c, 1, state.competence[c, 0])
+    if fresh:
+        return
+    log_odds, log_wrong = state.competence.reshape(-1), state.log_wrong.reshape(-1)
+    _propose(swings, log_odds, log_wrong)
+    clock = rng.standard_exponential()  # runs down to the next rejection
+    for i in range(len(log_odds)):
+        if swings[0, i] >= 1:
+            clock += min(swings[4, i], 0.0)
+            if clock > 0:
+                log_odds[i], log_wrong[i] = swings[2, i], swings[3, i]
+            else:
+                clock = rng.standard_exponential()
 
 
 @helper(_nrt=False)

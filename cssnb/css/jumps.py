@@ -63,7 +63,7 @@ def draw_block(
         m += 1
     for p in range(data.edges[b], data.edges[b + 1]):
         state.log_odds[p] = modes.log_odds[m, p]
-    draw_ties(data, state, data.edges[b], data.edges[b + 1], rng)
+    draw_ties(data, state, data.edges[b], data.edges[b + 1], False, rng)
 
 
 @helper(_nrt=False)

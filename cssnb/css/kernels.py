@@ -53,7 +53,7 @@ def run(
     every: int,
     rng: np.random.Generator,
 ) -> int:
-    """Sweeps first to last − 1, with jumps on one in ``every`` (0: never).
+    """Sweeps first to last − 1, with jumps on one in ``every`` (0: never, and no over-relaxation).
 
     Sweeps with a negative number are warm-up, and are not recorded. Returns the jumps accepted.
     """
@@ -64,13 +64,14 @@ def run(
             accepted += jump(data, prior, modes, state, rng)
         if pooled:
             draw_populations(data, prior, state, rng)
-        draw_competences(data, prior, state, jumping or pooled or every == 0 or t == first, rng)
-        present, absent = count_ties(data, state, 0, size)
+        plain = jumping or every == 0 or t == first
+        draw_competences(data, prior, state, plain or pooled, rng)
         if prior.density[0] > 0:
+            present, absent = count_ties(data, state, 0, size)
             a, b = prior.density[0] + present, prior.density[1] + absent
             state.density[0] = draw_log_odds(a, b, rng)
         weigh_reports(data, prior, state)
-        draw_ties(data, state, 0, size, rng)
+        draw_ties(data, state, 0, size, not plain, rng)
         if t >= 0:
             _copy(state.competence, trace.competence[t])
             _copy(state.population, trace.population[t])
@@ -104,7 +105,7 @@ def score(
         _copy(log_odds[d], state.log_odds)
         _copy(population[d], state.population)
         set_shapes(prior, state)
-        draw_ties(data, state, 0, size, rng)
+        draw_ties(data, state, 0, size, False, rng)
         _copy(state.ties, ties[d])
         _copy(state.on_ties, on_ties[d])
         for b in range(blocks):

@@ -16,7 +16,7 @@ from .problem import Problem
 from .scoring import Scorer, expit, log_mean_exp, logit
 
 SETTLE, AVERAGE, WEIGH = 20, 20, 6  # sweeps, sweeps and draws for each start
-NEGLIGIBLE = 25  # nats below the best
+LIGHT, NEGLIGIBLE = 10, 25  # nats below the best: a mode is offered rarely, or never
 
 
 class Modes(NamedTuple):
@@ -66,7 +66,7 @@ def find_modes(problem: Problem, rng: np.random.Generator) -> Modes:
     return Modes(
         mixture(data, log_odds, np.exp(mass) * live),
         mixture(data, log_odds, (np.exp(mass) + 0.2 * np.exp(mass / 4)) * live),
-        bool((apart > 0.5 + 0.1 * noise)[live].any()),
+        bool((apart > 0.5 + 0.1 * noise)[mass > -LIGHT].any()),
     )
 
 

@@ -75,8 +75,11 @@ def log_constant(problem: Problem) -> float:
 
 def expit(log_odds: np.ndarray) -> np.ndarray:
     """Probabilities from log odds."""
-    with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-log_odds, dtype=float))
+    p = np.asarray(np.negative(log_odds, dtype=float))
+    with np.errstate(over="ignore"):  # in place, as draws are large
+        np.exp(p, out=p)
+    p += 1
+    return np.reciprocal(p, out=p)
 
 
 def logit(probability: np.ndarray) -> np.ndarray:

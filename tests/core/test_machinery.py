@@ -11,7 +11,7 @@ import pytest
 from scipy.signal import lfilter
 
 from cssnb import chains, diagnostics
-from cssnb.fastmath import exp32, log32
+from cssnb.fastmath import exp32, exp64, log32, log64
 
 
 def slow(steps, action=lambda: None):
@@ -60,11 +60,14 @@ def test_notes_are_shown_as_text():
     assert repr(table).startswith("<b>mind</b>") and "&lt;b&gt;mind" in table._repr_html_()
 
 
-def test_single_precision_exp_and_log():
+def test_exp_and_log():
     x = np.linspace(-80, 80, 2001, dtype=np.float32)
     assert [exp32(v) for v in x] == pytest.approx(np.exp(x, dtype=float), rel=3e-7, abs=0)
     y = np.exp(x)
     assert [log32(v) for v in y] == pytest.approx(np.log(y, dtype=float), rel=3e-7, abs=1e-9)
+    x = np.linspace(-690, 690, 2001)
+    assert [exp64(v) for v in x] == pytest.approx(np.exp(x), rel=1e-14, abs=0)
+    assert [log64(v) for v in np.exp(x / 9)] == pytest.approx(np.log(np.exp(x / 9)), rel=1e-14)
 
 
 def test_a_cached_kernel_follows_a_helper_in_another_file(tmp_path):
