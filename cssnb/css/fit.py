@@ -1,6 +1,7 @@
 """Fitting Koskinen's model."""
 
 import warnings
+from functools import partial
 
 from ..chains import check_count, resolve_seed, run_chains, stream
 from ..diagnostics import FitWarning
@@ -11,6 +12,7 @@ from .modes import find_modes
 from .problem import prepare
 from .result import CSSFit, Stream
 from .sampler import chain, gather
+from .summed import sampler as summed
 
 
 def fit_css(
@@ -34,14 +36,18 @@ def fit_css(
     """
     check_count("chains", chains)
     check_count("draws", draws)
-    warmup = 200 if warmup is None else warmup
-    check_count("warmup", warmup, 0)
+    check_count("warmup", 0 if warmup is None else warmup, 0)
     seed = resolve_seed(seed)
     problem = prepare(reports, CSSModel() if model is None else model)
     check_size("stored draws", chains * draws * 2 * len(problem.categories))
 
-    modes = find_modes(problem, stream(seed, Stream.MODES, 0))
-    runs = [chain(problem, modes, warmup, draws, stream(seed, c)) for c in range(chains)]
+    if summed.suits(problem):
+        warmup = summed.WARMUP if warmup is None else max(warmup, 20)  # it must tune its steps
+        sampler = summed.Summed(problem).chain
+    else:
+        warmup = 200 if warmup is None else warmup
+        sampler = partial(chain, problem, find_modes(problem, stream(seed, Stream.MODES, 0)))
+    runs = [sampler(warmup, draws, stream(seed, c)) for c in range(chains)]
     traces = run_chains(runs, chains * (warmup + draws), threads, progress)
     fit = CSSFit(problem, seed, gather(traces))
     for message in fit.warnings if warn else []:

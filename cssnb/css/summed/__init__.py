@@ -1,0 +1,1 @@
+"""Koskinen's posterior with the true network summed out, sampled by Hamiltonian Monte Carlo."""

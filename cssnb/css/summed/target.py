@@ -1,0 +1,183 @@
+"""The summed-out posterior under a learnt density, and the moves that sample it.
+
+θ[0] is the density's log odds. A network and its mirror image explain the reports equally well, so
+the target adds their two priors, and each draw is afterwards given to one of them by its share.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...fastmath import exp32, f32, log32
+from ...hmc import BARE, ENTRY, Tuning, Work, density_of, log_density, transitions
+from ...jit import helper, kernel
+from ...lsm.lanes import LANES, add, load, spread, store, total
+from ..special import softplus
+from .accuracy import Accuracy, place, settle, weigh
+
+CHUNK = 1024  # patterns at a time, which stay in the fastest cache
+
+
+class Target(NamedTuple):
+    """A survey and a model, packed for the sampler."""
+
+    accuracy: Accuracy
+    halves: np.ndarray  # (2, pattern): the two nodes whose sum is its weight of evidence
+    size: np.ndarray  # per pattern: how many ties have it
+    noes: np.ndarray  # (category, category), above the diagonal: ties with just these two noes
+    ties: float  # how many have a report
+    precise: bool  # whether some pattern is too common for single precision
+    shapes: tuple[float, float]  # of the density's prior
+    slides: int  # moves along the ridge before each trajectory
+    power: float  # the target is posterior^power × reference^(1 − power)
+    reference: np.ndarray  # (2, parameter): the mean and precision of independent normals
+    # Scratch space:
+    chunk: np.ndarray
+    lanes: np.ndarray  # (2, category): the odds that a no brings, and its slope
+    proposal: np.ndarray  # (2, parameter): θ and its gradient
+
+
+@helper(**BARE)
+def _patterns(t: Target, density: float, value: bool) -> float:
+    """Σ log(1 + odds) over the listed patterns."""
+    sums, slopes, chunk, result = t.accuracy.sums, t.accuracy.slopes, t.chunk, 0.0
+    for first in range(0, len(t.size), CHUNK):
+        left, right, size = t.halves[0][first:], t.halves[1][first:], t.size[first : first + CHUNK]
+        for p in range(len(size)):
+            chunk[p] = sums[left[p]] + sums[right[p]] + density
+        if value and t.precise:
+            for p in range(len(size)):
+                result += size[p] * softplus(sums[left[p]] + sums[right[p]] + density)
+        elif value:
+            for p in range(len(size)):
+                x = chunk[p]
+                result += size[p] * (max(x, f32(0)) + log32(f32(1) + exp32(-abs(x))))
+        present = f32(0)
+        for p in range(len(size)):
+            chunk[p] = size[p] / (f32(1) + exp32(-chunk[p]))
+            present += chunk[p]
+        for p in range(len(size)):
+            slopes[left[p]] += chunk[p]
+            slopes[right[p]] += chunk[p]
+        t.proposal[1, 0] += present
+    return result
+
+
+@helper(**BARE)
+def _noes(t: Target, density: float, value: bool) -> float:
+    """The same over ties with two noes, whose odds are a product and need no exponential."""
+    count, width = t.noes.shape
+    odds, result = t.lanes[0], 0.0
+    for c in range(count):
+        odds[c], t.lanes[1, c] = exp32(f32(t.accuracy.sums[c] + density / 2)), 0
+    for c in range(count):
+        own, sums, first = spread(odds[c]), spread(0), c - c % LANES
+        for j in range(first, width, LANES):
+            both = own * load(t.lanes, (0, j))
+            present = load(t.noes, (c, j)) * both / (spread(1) + both)
+            sums = sums + present
+            add(t.lanes, (1, j), present)
+        t.accuracy.slopes[c] += total(sums)
+        t.proposal[1, 0] += total(sums)
+        if value:
+            part, sizes, others = f32(0), t.noes[c][first:], odds[first:]
+            for j in range(len(sizes)):
+                part += sizes[j] * log32(f32(1) + odds[c] * others[j])
+            result += part
+    for c in range(count):
+        t.accuracy.slopes[c] += t.lanes[1, c]
+    return result
+
+
+@density_of(Target)
+def _density(t: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -> float:
+    density, (a, b) = theta[0], t.shapes
+    weigh(t.accuracy, theta, value)
+    t.proposal[1, 0] = 0
+    result = _patterns(t, density, value) + _noes(t, density, value)
+    result += settle(t.accuracy, theta, grad, (b - a) * density, value)
+    result += a * density - (t.ties + a + b) * softplus(density)
+    shape = a + t.accuracy.mirrored[0] * (b - a)
+    grad[0] = t.proposal[1, 0] + shape - (t.ties + a + b) / (1 + math.exp(-density))
+    if t.power < 1:
+        result *= t.power
+        for i in range(len(theta)):
+            gap = theta[i] - t.reference[0, i]
+            pull = (1 - t.power) * t.reference[1, i] * gap
+            grad[i], result = t.power * grad[i] - pull, result - pull * gap / 2
+    return result
+
+
+@helper(**BARE)
+def _slide(acc: Accuracy, theta: np.ndarray, new: np.ndarray, shift: float) -> float:
+    """Shift the density's log odds along the ridge, into ``new``. Returns the log Jacobian.
+
+    Each category keeps its share of yeses and its covariance with every other, which is all that
+    two reports per tie can see. Populations follow their members. NaN if that cannot be done.
+    """
+    size = acc.said.shape[1]
+    place(acc, theta)
+    for i in range(len(theta)):
+        new[i] = theta[i]
+    new[0] += shift
+    before, after = 1 / (1 + math.exp(-theta[0])), 1 / (1 + math.exp(-new[0]))
+    factor = math.sqrt(before * (1 - before) / (after * (1 - after)))
+    log_jacobian = size * math.log(factor)
+    for c in range(size):
+        hit, alarm = 1 / (1 + math.exp(-acc.log_odds[0, c])), 1 / (1 + math.exp(acc.log_odds[1, c]))
+        low = alarm + (before - after * factor) * (hit - alarm)
+        high = low + factor * (hit - alarm)
+        if not (0 < low < 1 and 0 < high < 1):
+            return np.nan
+        log_jacobian += math.log(
+            hit * (1 - hit) * alarm * (1 - alarm) / (high * (1 - high) * low * (1 - low))
+        )
+        new[acc.first + c] += math.log(high / (1 - high)) - acc.log_odds[0, c]
+        new[acc.first + size + c] += math.log((1 - low) / low) - acc.log_odds[1, c]
+    for g in range(len(acc.means)):
+        for s in range(2):
+            if acc.means[g, s] >= 0:
+                first, last = int(acc.edges[g]), int(acc.edges[g + 1])
+                members, change = (
+                    range(acc.first + s * size + first, acc.first + s * size + last),
+                    0.0,
+                )
+                for i in members:
+                    change += (new[i] - theta[i]) / (last - first)
+                for i in members:
+                    new[i] -= change
+                new[acc.means[g, s]] += change
+    return log_jacobian
+
+
+@kernel(**ENTRY)
+def advance(t: Target, work: Work, noise: np.ndarray) -> float:
+    """:func:`cssnb.hmc.transitions`, with Metropolis slides along the ridge between them.
+
+    ``noise`` is (iteration, slide, 2): the shift, and the log of a uniform.
+    """
+    moves, tuning, gain, momenta, uniforms, thetas, forces, records, velocity = work
+    step, new, stride = tuning.step, t.proposal[0], 1 if t.slides else len(momenta)
+    for i in range(0, len(momenta), stride):
+        j = i + stride
+        tuned = Tuning(tuning.variances, tuning.mixing, step, tuning.duration)
+        arrays = momenta[i:j], uniforms[i:j], thetas[i : j + 1], forces[i : j + 1], records[i:j]
+        step = transitions(t, Work(moves, tuned, gain, *arrays, velocity))
+        for k in range(t.slides):
+            log_jacobian = _slide(t.accuracy, thetas[j], new, noise[i, k, 0])
+            if abs(log_jacobian) < np.inf:
+                density = log_density(t, new, velocity, gain >= 0)
+                if density + log_jacobian - records[i, 0] > noise[i, k, 1]:
+                    records[i, 0] = density
+                    for p in range(len(new)):
+                        thetas[j, p] = new[p]
+    return step
+
+
+@kernel(**ENTRY)
+def evaluate(t: Target, thetas: np.ndarray, value: bool, out: np.ndarray) -> None:
+    """For each θ: the log density, its mirror image's share and the expected number of ties."""
+    for d in range(len(thetas)):
+        out[d, 0] = log_density(t, thetas[d], t.proposal[0], value)
+        out[d, 1], out[d, 2] = t.accuracy.mirrored[0], t.proposal[1, 0]
