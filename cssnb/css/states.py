@@ -1,0 +1,217 @@
+"""Ties with more than two states: fitting the model, and its posterior."""
+
+import warnings
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from numbers import Real
+from os import PathLike
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ..chains import check_count, resolve_seed, run_chains, stream
+from ..diagnostics import FitWarning, convergence_note, summarise, with_notes
+from ..labels import check_option
+from ..limits import check_size
+from ..network import Network
+from .partitions import freeze
+from .states_data import StateData, Survey, default_model, prepare
+from .states_model import REVERSED, StateModel
+from .states_sampler import SETTLE, STARTS, Trace, chain
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+__all__ = ["StateFit", "StateModel", "fit_states"]
+
+
+def fit_states(
+    reports: StateData,
+    model: StateModel | None = None,
+    *,
+    seed: int | None = None,
+    chains: int = 4,
+    draws: int = 1000,
+    warmup: int | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+    warn: bool = True,
+) -> "StateFit":
+    """The posterior of each pair's state, and of how each category of informant answers.
+
+    ``reports`` is ordinary ``Reports``, or a dict with a ``Network`` of answers for each informant
+    or relation. Without a ``model``, directed ``Reports`` are read as dyads, and the states of
+    networks are the values that they hold. The other arguments are those of :func:`fit_css`.
+    """
+    warmup = 200 if warmup is None else warmup
+    for name, count, least in (("chains", chains, 1), ("draws", draws, 1), ("warmup", warmup, 0)):
+        check_count(name, count, least)
+    seed, model = resolve_seed(seed), default_model(reports) if model is None else model
+    survey = prepare(reports, model)
+    check_size("stored draws", chains * draws * survey.packed.prior.size)
+    runs = [chain(survey.packed, warmup, draws, stream(seed, c)) for c in range(chains)]
+    total = chains * (STARTS * SETTLE + warmup + draws)
+    *drawn, sums = zip(*run_chains(runs, total, threads, progress), strict=True)
+    sample = Trace._make([*map(np.stack, drawn), sum(sums) / (chains * draws)])
+    fit = StateFit(reports, model, seed, survey, sample)
+    for message in fit.warnings if warn else []:
+        warnings.warn(message, FitWarning, stacklevel=2)
+    return fit
+
+
+class StateFit:
+    """What :func:`fit_states` returns."""
+
+    def __init__(
+        self, reports: StateData, model: StateModel, seed: int, survey: Survey, sample: Trace
+    ) -> None:
+        self.reports = dict(reports) if isinstance(reports, Mapping) else reports
+        self.model, self.seed, self.survey, self.sample = model, seed, survey, sample
+        self.categories = [str(category) for category in survey.categories]
+        #: (chain, draw, ...) arrays. "confusion" is P(answer | state) by category, state, answer.
+        self.draws = {
+            "share": sample.share,
+            "log_likelihood": sample.log_likelihood,
+            "confusion": sample.confusion.reshape(*sample.share.shape[:2], -1),
+        }
+
+    @property
+    def draw_labels(self) -> dict[str, list[str]]:
+        """The labels of the last axis of each array in ``draws`` that has three."""
+        states, answers = self.model.states, self.model.answers
+        cells = [f"{c}: {x} given {k}" for c in self.categories for k in states for x in answers]
+        return {"share": [str(k) for k in states], "confusion": cells}
+
+    def summary(self, prob: float = 0.95) -> pd.DataFrame:
+        """Each scalar's mean, sd, median, shortest interval, R-hat and ESS, under any notes."""
+        return with_notes(summarise(self.draws, self.draw_labels, prob, shortest=True), self.notes)
+
+    def confusion(self, category: Hashable = None) -> pd.DataFrame:
+        """The posterior mean of P(answer | state), in one category or averaged over the reports."""
+        means, weights = self.sample.confusion.mean(axis=(0, 1)), self._sizes + 1e-9
+        if category is not None:
+            check_option("category", str(category), self.categories)
+            weights = np.array(self.categories) == str(category)
+        states, answers = pd.Index(self.model.states), pd.Index(self.model.answers)
+        table = pd.DataFrame(np.average(means, 0, weights), states, answers)
+        return table.rename_axis(index="state", columns="answer")
+
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        """The number of reports in each category."""
+        data = self.survey.packed
+        return np.bincount(data.codes // len(data.allowed), minlength=len(data.prior))
+
+    def _expect(self, values: np.ndarray, name: str) -> Network:
+        """Each pair's posterior mean of a value per state. With no report, the shares decide."""
+        questions, (j, k) = self.survey.questions, divmod(self.survey.cells, self.survey.questions.n)
+        matrix = np.full(questions.pairs.shape, self.sample.share.mean(axis=(0, 1)) @ values)
+        matrix[j, k] = self.sample.probability @ values
+        if self.model.dyadic:
+            matrix[k, j] = self.sample.probability @ values[list(REVERSED)]
+            return Network(matrix, actors=questions.actors, name=name)
+        return questions.network(matrix[questions.pairs], name)
+
+    def probability(self, state: Hashable) -> Network:
+        """Each pair's posterior probability of being in this state."""
+        check_option("state", state, self.model.states)
+        chosen = np.array([k == state for k in self.model.states], float)
+        network = self._expect(chosen, f"Probability of {state}")
+        return network.with_values(network.values.clip(0, 1), network.name)
+
+    @cached_property
+    def network(self) -> Network:
+        """Each pair's expected state; for dyads, the probability of each tie."""
+        if self.model.dyadic:
+            ties = self.probability("out").values + self.probability("mutual").values
+            return self.probability("out").with_values(ties.clip(0, 1), "Tie probabilities")
+        if not all(isinstance(state, Real) for state in self.model.states):
+            raise ValueError("These states are not numbers and have no mean; use probability().")
+        return self._expect(np.array(self.model.states, float), "Expected state")
+
+    def to_frame(self) -> pd.DataFrame:
+        """A tidy table with each pair's likeliest state, and its probability of every state."""
+        questions, states = self.survey.questions, self.model.states
+        p = np.column_stack([self.probability(k).values[questions.pairs] for k in states])
+        table = questions.network(p[:, 0]).to_frame()[["sender", "receiver"]]
+        columns = {f"P({state})": column for state, column in zip(states, p.T, strict=True)}
+        return table.assign(state=pd.Index(states)[p.argmax(axis=1)], **columns)
+
+    @cached_property
+    def _switching(self) -> tuple[float, np.ndarray]:
+        """How often two states' answers fit each other's priors best: overall, and by category."""
+        prior, theta = self.survey.packed.prior, self.sample.confusion
+        theta = theta[:, :: max(1, theta.shape[1] // 250)].reshape(-1, *prior.shape)
+        means = prior / prior.sum(axis=2, keepdims=True)
+        overall, apart = np.zeros(len(theta), bool), np.zeros(len(prior))
+        for a, b in zip(*np.triu_indices(prior.shape[1], 1), strict=True):
+            edge = ((theta[:, :, a] - theta[:, :, b]) * (means[:, a] - means[:, b])).sum(axis=2)
+            overall |= edge @ self._sizes < 0
+            apart = np.maximum(apart, (edge < 0).mean(axis=0))
+        return float(overall.mean()), apart
+
+    @property
+    def switched(self) -> float:
+        """The posterior probability that two states have, on the whole, swapped meanings."""
+        return self._switching[0]
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """Reasons not to trust the fit, in plain words."""
+        found, contrary = [], self._switching[1] > 0.95
+        if self._sizes @ contrary > 0.2 * self._sizes.sum():
+            names = np.array(self.categories)[contrary].tolist()
+            found.append(
+                f"The answers of {', '.join(names[:8])}{' and others' * (len(names) > 8)} run "
+                "against their priors, so the states may not mean what their names say. If some "
+                "relations are negative, name them in StateModel.relations."
+            )
+        elif self.switched >= 0.02:
+            found.append(
+                f"{self.switched:.0%} of the posterior has two states' meanings swapped. Reports "
+                "cannot tell which state is which; only the priors can. Strengthen `prior`, or "
+                "merge states that the answers hardly tell apart."
+            )
+        return found + [note for note in [convergence_note(self.draws)] if note]
+
+    @property
+    def notes(self) -> list[str]:
+        """The warnings, and a note if the reports are too few to identify the states' shares."""
+        thin = np.count_nonzero(np.diff(self.survey.packed.edges) > 2) <= len(self.survey.cells) / 20
+        note = "With two reports per pair, or fewer, the states' shares rest largely on the priors."
+        return self.warnings + [note] * int(thin)
+
+    def to_datatree(self) -> "xr.DataTree":
+        """The draws as an xarray DataTree, which ArviZ reads."""
+        from ..io.export import to_datatree
+
+        return to_datatree(self)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the fit, with its reports and model, to one file that ``load_fit`` reopens."""
+        from ..io.store import save_fit
+
+        model = replace(self.model, partition=freeze(self.model.partition, self.survey.questions))
+        save_fit(StateFit(self.reports, model, self.seed, self.survey, self.sample), path)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """The draws, for saving."""
+        return self.sample._asdict()
+
+    @classmethod
+    def from_arrays(
+        cls, data: StateData, model: StateModel, seed: int, arrays: Mapping[str, np.ndarray]
+    ) -> "StateFit":
+        """The inverse of :meth:`to_arrays`."""
+        return cls(data, model, seed, prepare(data, model), Trace(**arrays))
+
+    def __repr__(self) -> str:
+        chains, draws, _ = self.sample.share.shape
+        shares = zip(self.model.states, self.sample.share.mean(axis=(0, 1)), strict=True)
+        lines = [
+            f"Posterior of each pair's state: {chains} × {draws:,} draws",
+            "shares of the states: " + ", ".join(f"{k} ({share:.0%})" for k, share in shares),
+        ]
+        return "\n".join(lines + [f"Note: {note}" for note in self.notes])
