@@ -23,10 +23,11 @@ def numbers(cells: Sequence[str]) -> np.ndarray:
     valid = [cell if _NUMBER.fullmatch(cell) else "nan" for cell in cells]
     commas = any("," in cell and not _THOUSANDS.fullmatch(cell) for cell in valid)
     doubt = "." if commas else ","
-    return np.array(
+    values = np.array(
         [np.nan if doubt in c and _THOUSANDS.fullmatch(c) else c.replace(",", ".") for c in valid],
         float,
     )
+    return np.where(np.isinf(values), np.nan, values)
 
 
 def off_scale(values: np.ndarray) -> np.ndarray:

@@ -118,9 +118,7 @@ def _attribute(cells: list[str], name: str, place: Place, options: Options) -> A
     if (np.isnan(values) != blank).any() or any(re.match(r"0\d", cell) for cell in cells):
         words = np.flatnonzero(np.isnan(values) & ~blank)
         if len(words) and 2 * sum(c[:1].isdigit() for c in cells) > (~blank).sum() > len(words):
-            warn(
-                f"{place(words[0])}: {cells[words[0]]!r} is no number, so {name!r} is read as text."
-            )
+            warn(f"{place(words[0])}: {cells[words[0]]!r} is no number, so {name!r} stays text.")
         labels = [None if empty else cell for cell, empty in zip(cells, blank, strict=True)]
         _check_categories(labels, name, place)
         return labels
