@@ -85,6 +85,7 @@ class Cell(IPyNbCell):
     def __init__(self, **arguments):
         super().__init__(**arguments)
         self.output_timeout = 60
+        self.add_marker(pytest.mark.xdist_group(self.path.name))  # for --dist loadgroup
 
     def compare_outputs(self, test, ref, skip_compare=None):
         from cssnb.course.refresh import lasting
