@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     import networkx as nx
     import xarray as xr
 
+    from .checks import ReportCheck
+
 
 class Stream(IntEnum):
     """Each result has a random stream of its own, so the order of asking does not matter."""
@@ -279,6 +281,15 @@ class CSSFit:
         return self._evidence.entropy
 
     # What to watch out for
+
+    def check(self, size: int = 200, seed: int | None = None) -> "ReportCheck":
+        """The reports beside ``size`` replicates: do the informants err independently?
+
+        :class:`cssnb.css.checks.ReportCheck` lists the statistics.
+        """
+        from .checks import check_reports
+
+        return check_reports(self, size, seed)
 
     @cached_property
     def worse_than_chance(self) -> float:
