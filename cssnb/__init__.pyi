@@ -5,6 +5,7 @@ from . import graphstats as graphstats
 from . import widgets as widgets
 from .css import partitions as partitions
 from .css import teaching as teaching
+from .css.bias import plant_bias as plant_bias
 from .css.comparison import average_network as average_network
 from .css.comparison import compare as compare
 from .css.fit import fit_css as fit_css
@@ -15,8 +16,6 @@ from .css.priors import PointMass as PointMass
 from .css.priors import Population as Population
 from .css.result import CSSFit as CSSFit
 from .css.simulate import simulate_reports as simulate_reports
-from .css.states import StateModel as StateModel
-from .css.states import fit_states as fit_states
 from .css.study import model_choice_study as model_choice_study
 from .diagnostics import FitWarning as FitWarning
 from .io.export import write_dl as write_dl
@@ -32,4 +31,8 @@ from .lsm.result import LSMFit as LSMFit
 from .lsm.simulate import simulate_network as simulate_network
 from .network import Network as Network
 from .network import distance_table as distance_table
+from .placebo import placebo_test as placebo_test
 from .reports import Reports as Reports
+from .states.fit import fit_states as fit_states
+from .states.model import StateModel as StateModel
+from .states.result import StateFit as StateFit

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..chains import Chain
 from ..jit import helper, kernel
-from .states_data import Packed
+from .data import Packed
 
 STARTS, SETTLE = 8, 30  # short chains that search for the heaviest mode, and their sweeps
 
@@ -77,9 +77,7 @@ def draw_states(data: Packed, state: State, sums: np.ndarray, rng: np.random.Gen
 
 
 @helper(_nrt=False)
-def _normalise(
-    gammas: np.ndarray, twins: np.ndarray, reverse: np.ndarray, out: np.ndarray
-) -> None:
+def _normalise(gammas: np.ndarray, twins: np.ndarray, reverse: np.ndarray, out: np.ndarray) -> None:
     """Gamma draws as a Dirichlet draw. Adding each to its twin ties a dyad's two directions."""
     total = 0.0
     for x in range(len(out)):

@@ -1,6 +1,5 @@
-"""Ties with more than two states: fitting the model, and its posterior."""
+"""The posterior of the model whose ties take more than two states."""
 
-import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -11,54 +10,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ..chains import check_count, resolve_seed, run_chains, stream
-from ..diagnostics import FitWarning, convergence_note, summarise, with_notes
+from ..css.partitions import freeze
+from ..diagnostics import convergence_note, summarise, with_notes
 from ..labels import check_option
-from ..limits import check_size
 from ..network import Network
-from .partitions import freeze
-from .states_data import StateData, Survey, default_model, prepare
-from .states_model import REVERSED, StateModel
-from .states_sampler import SETTLE, STARTS, Trace, chain
+from .data import StateData, Survey, prepare
+from .model import REVERSED, StateModel
+from .sampler import Trace
 
 if TYPE_CHECKING:
     import xarray as xr
-
-__all__ = ["StateFit", "StateModel", "fit_states"]
-
-
-def fit_states(
-    reports: StateData,
-    model: StateModel | None = None,
-    *,
-    seed: int | None = None,
-    chains: int = 4,
-    draws: int = 1000,
-    warmup: int | None = None,
-    threads: int | None = None,
-    progress: bool = True,
-    warn: bool = True,
-) -> "StateFit":
-    """The posterior of each pair's state, and of how each category of informant answers.
-
-    ``reports`` is ordinary ``Reports``, or a dict with a ``Network`` of answers for each informant
-    or relation. Without a ``model``, directed ``Reports`` are read as dyads, and the states of
-    networks are the values that they hold. The other arguments are those of :func:`fit_css`.
-    """
-    warmup = 200 if warmup is None else warmup
-    for name, count, least in (("chains", chains, 1), ("draws", draws, 1), ("warmup", warmup, 0)):
-        check_count(name, count, least)
-    seed, model = resolve_seed(seed), default_model(reports) if model is None else model
-    survey = prepare(reports, model)
-    check_size("stored draws", chains * draws * survey.packed.prior.size)
-    runs = [chain(survey.packed, warmup, draws, stream(seed, c)) for c in range(chains)]
-    total = chains * (STARTS * SETTLE + warmup + draws)
-    *drawn, sums = zip(*run_chains(runs, total, threads, progress), strict=True)
-    sample = Trace._make([*map(np.stack, drawn), sum(sums) / (chains * draws)])
-    fit = StateFit(reports, model, seed, survey, sample)
-    for message in fit.warnings if warn else []:
-        warnings.warn(message, FitWarning, stacklevel=2)
-    return fit
 
 
 class StateFit:
@@ -106,7 +67,10 @@ class StateFit:
 
     def _expect(self, values: np.ndarray, name: str) -> Network:
         """Each pair's posterior mean of a value per state. With no report, the shares decide."""
-        questions, (j, k) = self.survey.questions, divmod(self.survey.cells, self.survey.questions.n)
+        questions, (j, k) = (
+            self.survey.questions,
+            divmod(self.survey.cells, self.survey.questions.n),
+        )
         matrix = np.full(questions.pairs.shape, self.sample.share.mean(axis=(0, 1)) @ values)
         matrix[j, k] = self.sample.probability @ values
         if self.model.dyadic:
@@ -179,7 +143,9 @@ class StateFit:
     @property
     def notes(self) -> list[str]:
         """The warnings, and a note if the reports are too few to identify the states' shares."""
-        thin = np.count_nonzero(np.diff(self.survey.packed.edges) > 2) <= len(self.survey.cells) / 20
+        thin = (
+            np.count_nonzero(np.diff(self.survey.packed.edges) > 2) <= len(self.survey.cells) / 20
+        )
         note = "With two reports per pair, or fewer, the states' shares rest largely on the priors."
         return self.warnings + [note] * int(thin)
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from frozendict import frozendict
 
+from ..css.model import CSSModel, _decode, _encode
+from ..css.partitions import Category, PartitionLike, as_partition
 from ..limits import check_size
-from .model import CSSModel, _decode, _encode
-from .partitions import Category, PartitionLike, as_partition
 
 #: The states of the pair (j, k): no tie, only j → k, only k → j, and both.
 DYADS = ("null", "out", "in", "mutual")

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..css.partitions import Category, as_partition
 from ..limits import check_size
 from ..network import Network
 from ..reports import Reports
-from .partitions import Category, as_partition
-from .states_model import REVERSED, StateModel
+from .model import REVERSED, StateModel
 
 #: Ordinary reports, or one network of answers for each informant or relation.
 StateData = Reports | Mapping[Hashable, Network]
@@ -42,7 +42,8 @@ class Survey(NamedTuple):
 def default_model(reports: StateData) -> StateModel:
     """Dyads for ordinary reports. For networks, the states are the values that they hold."""
     if isinstance(reports, Reports):
-        return StateModel.dyads() if reports.directed else StateModel((0, 1))
+        dyadic = reports.directed and not reports.self_ties
+        return StateModel.dyads() if dyadic else StateModel((0, 1))
     values = np.unique(_stack(reports)[1]).tolist()
     check_size("different values in the networks (group them into a few)", len(values), 20)
     return StateModel([int(v) if v % 1 == 0 else v for v in values])

@@ -1,0 +1,1 @@
+"""Ties with more than two states: dyads, signs, and several relations on one structure."""

@@ -1,0 +1,47 @@
+"""Fitting the model whose ties take more than two states."""
+
+import warnings
+
+import numpy as np
+
+from ..chains import check_count, resolve_seed, run_chains, stream
+from ..diagnostics import FitWarning
+from ..limits import check_size
+from .data import StateData, default_model, prepare
+from .model import StateModel
+from .result import StateFit
+from .sampler import SETTLE, STARTS, Trace, chain
+
+
+def fit_states(
+    reports: StateData,
+    model: StateModel | None = None,
+    *,
+    seed: int | None = None,
+    chains: int = 4,
+    draws: int = 1000,
+    warmup: int | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+    warn: bool = True,
+) -> StateFit:
+    """The posterior of each pair's state, and of how each category of informant answers.
+
+    ``reports`` is ordinary ``Reports``, or a dict with a ``Network`` of answers for each informant
+    or relation. Without a ``model``, directed ``Reports`` are read as dyads, and the states of
+    networks are the values that they hold. The other arguments are those of :func:`fit_css`.
+    """
+    warmup = 200 if warmup is None else warmup
+    for name, count, least in (("chains", chains, 1), ("draws", draws, 1), ("warmup", warmup, 0)):
+        check_count(name, count, least)
+    seed, model = resolve_seed(seed), default_model(reports) if model is None else model
+    survey = prepare(reports, model)
+    check_size("stored draws", chains * draws * survey.packed.prior.size)
+    runs = [chain(survey.packed, warmup, draws, stream(seed, c)) for c in range(chains)]
+    total = chains * (STARTS * SETTLE + warmup + draws)
+    *drawn, sums = zip(*run_chains(runs, total, threads, progress), strict=True)
+    sample = Trace._make([*map(np.stack, drawn), sum(sums) / (chains * draws)])
+    fit = StateFit(reports, model, seed, survey, sample)
+    for message in fit.warnings if warn else []:
+        warnings.warn(message, FitWarning, stacklevel=2)
+    return fit
