@@ -4,34 +4,37 @@ import io
 import json
 import zipfile
 import zlib
-from importlib import import_module
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-import cssnb
-
+from ..css.result import CSSFit
 from ..limits import LIMITS, check_size
+from ..lsm.result import LSMFit
+from ..states.result import StateFit
 from .codec import decode, encode
 from .files import File, Source, replacing
 
+#: See docs/files.md. A change in what is stored needs a new number, and a reader for each old one.
 FORMAT = 1
-#: Each kind of fit: its module, its model's public name, and the attribute that holds its data.
-KINDS = {
-    "CSSFit": ("cssnb.css.result", "CSSModel", "reports"),
-    "StateFit": ("cssnb.css.states", "StateModel", "reports"),
-    "LSMFit": ("cssnb.lsm.result", "LatentSpaceModel", "network"),
+#: Each kind of fit: its class, and the attribute that holds its data.
+KINDS: dict[str, tuple[Any, str]] = {
+    "accuracy": (CSSFit, "reports"),
+    "states": (StateFit, "reports"),
+    "latent space": (LSMFit, "network"),
 }
+_PARTS = ("data", "model", "seed", "arrays")
 
 
 def save_fit(fit: Any, path: Source) -> None:
     """Save a fit with its data, model and seed. A file at ``path`` is replaced only on success."""
-    kind = type(fit).__name__
-    if kind not in KINDS:
-        raise TypeError(f"Only a fit can be saved, not a {kind}.")
-    parts = [getattr(fit, KINDS[kind][2]), fit.model.to_dict(), fit.seed, fit.to_arrays()]
+    kind, data = next((k, data) for k, (cls, data) in KINDS.items() if type(fit) is cls)
+    parts = [getattr(fit, data), fit.model, fit.seed, fit.to_arrays()]
     arrays: list[np.ndarray] = []
-    content = dict(zip(("data", "model", "seed", "arrays"), encode(parts, arrays), strict=True))
+    content = dict(zip(_PARTS, encode(parts, arrays), strict=True))
+    # The labels let a later version, or another program, tell which draw is which.
+    content["labels"] = encode(fit.draw_labels, arrays)
     with (
         replacing(path) as stream,
         zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -56,14 +59,8 @@ def load_fit(path: Source) -> Any:
             )
             content = json.loads(archive.read("fit.json"))
             if (version := content["format"]) == FORMAT:
-                module, model_name, _ = KINDS[content["kind"]]
-                data, model, seed, arrays = (
-                    decode(content[part], lambda number: _array(archive, number))
-                    for part in ("data", "model", "seed", "arrays")
-                )
-                model = getattr(cssnb, model_name).from_dict(model)
-                fit_class = getattr(import_module(module), content["kind"])
-                return fit_class.from_arrays(data, model, seed, arrays)
+                parts = decode([content[part] for part in _PARTS], partial(_array, archive))
+                return KINDS[content["kind"]][0].from_arrays(*parts)
         except _DAMAGE as error:
             raise ValueError(
                 f"{file.name} is not a saved fit, or is damaged ({error}). Copy it again, or refit."

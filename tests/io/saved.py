@@ -1,57 +1,93 @@
-"""Small fits of the simulated studies. ``python -m tests.io.saved`` stores them in format1/.
+"""Small fits of a simulated study. ``python -m tests.io.saved`` stores them in format1/.
 
-Once a version is released, its stored files stay as they are: they stand for users' files.
+Once a format is released, its stored files stay as they are: they stand for users' files.
 """
 
 import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import cssnb
-from cssnb import Beta, CSSModel, LatentSpaceModel, datasets
+from cssnb import Beta, CSSModel, LatentSpaceModel, PointMass, Population, Reports, partitions
+from cssnb.lsm.priors import InverseGamma, Normal
 
 FOLDER = Path(__file__).with_name("format1")
-QUICK = {"seed": 1, "chains": 2, "draws": 20, "warmup": 20, "warn": False, "progress": False}
+QUICK = {"seed": 1, "chains": 2, "draws": 8, "warmup": 20, "warn": False, "progress": False}
+ACTORS = pd.DataFrame({"unit": list("abab"), "age": [30, 52, 41, 33]}, ["Di", "Al", "Cy", "Bo"])
 
 
-def latent():
-    net = datasets.classroom()
-    model = LatentSpaceModel("inner", dim=1, sender=True, covariates={"same sex": net.same("sex")})
-    return cssnb.fit_lsm(net, model, **QUICK)
+def team():
+    """The team under other labels, with a pair that nobody reported on."""
+    cube = cssnb.datasets.team().to_numpy()
+    cube[:, 1, 2] = np.nan
+    return Reports(cube, actors=ACTORS)
 
 
 def accuracy(reports, *partition, **priors):
     return cssnb.fit_css(reports, CSSModel(*partition, **priors), **QUICK)
 
 
+def structure(net):
+    return LatentSpaceModel(
+        "inner",
+        dim=1,
+        covariates={"same unit": pd.DataFrame(net.same("unit"), net.labels, net.labels)},
+        priors={"same unit": Normal(1, 2), "sender_var": InverseGamma(3, 2)},
+    )
+
+
+def latent():
+    net = team().consensus()
+    fit = cssnb.fit_lsm(net, structure(net), **QUICK)
+    return fit.align_to(np.arange(4))
+
+
+def relations():
+    networks = {"likes": team().slice("Di"), "avoids": team().slice("Al")}
+    return cssnb.fit_states(networks, cssnb.StateModel.relations("likes", "avoids"), **QUICK)
+
+
 FITS = {
-    "default": lambda: accuracy(datasets.firm()),
+    "default": lambda: accuracy(team()),
     "priors": lambda: accuracy(
-        datasets.team(),
+        team(),
         lambda i, j, k: "own" if i in (j, k) else "other",
         sensitivity={"own": Beta(8, 2), "other": Beta(3, 2)},
-        specificity=cssnb.PointMass(0.9),
-        tie_prior=np.full((4, 4), 0.3),
+        specificity=PointMass(0.9),
+        tie_prior=np.linspace(0.1, 0.5, 16).reshape(4, 4),
     ),
-    # "joint": lambda: accuracy(datasets.team(), tie_prior=LatentSpaceModel("distance", dim=1)),
+    "partitions": lambda: accuracy(
+        team(),
+        partitions.where(
+            "sender",
+            partitions.by_attribute("unit", {"first": ["a"], "second": ["b"]}),
+            (partitions.by_similarity("age", within=5), "own"),
+        ),
+        sensitivity={"sender": Population(Beta(8, 2), 0.3), "all": Population(Beta(4, 2))},
+        tie_prior=0.3,
+    ),
     "latent": latent,
-    "states": lambda: cssnb.fit_states(datasets.team(), **QUICK),
+    "dyads": lambda: cssnb.fit_states(team(), cssnb.StateModel.dyads("own"), **QUICK),
+    "relations": relations,
 }
 
 
-def means(fit):
-    """A few numbers that depend on every part of a fit being put back in its place."""
-    found = {name: np.mean(draws, axis=(0, 1)).flat[0] for name, draws in fit.draws.items()}
-    if hasattr(fit, "tie_probability"):
-        found["tie"] = np.asarray(fit.tie_probability)[0, 1]
-    return found
+def results(fit):
+    """Posterior means by label. They hold only if each part of a fit is put back in its place."""
+    summary = fit.summary(effects=True) if isinstance(fit, cssnb.LSMFit) else fit.summary()
+    # The ties that nobody reported on are drawn afresh, and NumPy's streams may change.
+    found = summary["mean"].drop(["arcs", "density"], errors="ignore").to_dict()
+    ties = fit.to_frame().set_index(["sender", "receiver"]).select_dtypes("number").stack()
+    return found | {" ".join(labels): float(x) for labels, x in ties.dropna().items()}
 
 
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
+    for old in FOLDER.glob("*.cssnb"):
+        old.unlink()
     fits = {name: make() for name, make in FITS.items()}
     for name, fit in fits.items():
-        fit.save(FOLDER / f"{name}.fit")
-    expected = {name: means(fit) for name, fit in fits.items()}
-    (FOLDER / "means.json").write_text(json.dumps(expected, indent=1) + "\n", "utf-8")
+        fit.save(FOLDER / f"{name}.cssnb")
+    lines = [f'"{name}": {json.dumps(results(fit))}' for name, fit in fits.items()]
+    (FOLDER / "results.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")

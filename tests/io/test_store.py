@@ -3,6 +3,7 @@
 import datetime
 import io
 import json
+import re
 import zipfile
 from functools import cache
 
@@ -13,13 +14,13 @@ import pytest
 
 from cssnb import Network, Reports, load_fit
 from tests.io.forms import CUBE, upload
-from tests.io.saved import FITS, FOLDER, accuracy, means
+from tests.io.saved import FITS, FOLDER, accuracy, results
 
 fitted = cache(lambda name: FITS[name]())
 
 
 def saved(fit):
-    fit.save(stream := upload("", "a.fit"))
+    fit.save(stream := upload("", "a.cssnb"))
     return stream
 
 
@@ -52,10 +53,28 @@ def test_a_fit_reopens_whole(name):
 
 @pytest.mark.parametrize("name", FITS)
 def test_stored_files_keep_opening(name):
-    expected = json.loads((FOLDER / "means.json").read_text("utf-8"))[name]
-    fit = load_fit(FOLDER / f"{name}.fit")
-    assert {key: means(fit)[key] for key in expected} == pytest.approx(expected)
-    assert len(fit.summary())
+    expected = json.loads((FOLDER / "results.json").read_text("utf-8"))[name]
+    fit = load_fit(FOLDER / f"{name}.cssnb")
+    found = results(fit)
+    assert {key: found[key] for key in expected} == pytest.approx(expected)
+
+
+def layout(file):
+    """A file's tags, keywords, labels and arrays' shapes: all but its numbers."""
+    with zipfile.ZipFile(file) as archive:
+
+        def shape(entry):
+            if "array" not in entry:
+                return entry
+            return np.load(io.BytesIO(archive.read(f"{entry['array'][0]}.npy"))).shape
+
+        content = json.loads(archive.read("fit.json"), object_hook=shape, parse_float=type)
+    return re.sub(r"('(?:divergences|stuck)'), \w+", r"\1", repr(content))
+
+
+@pytest.mark.parametrize("name", FITS)
+def test_what_is_stored_changes_only_with_the_format_number(name):
+    assert layout(saved(fitted(name))) == layout(FOLDER / f"{name}.cssnb")
 
 
 @pytest.mark.parametrize(
@@ -84,16 +103,16 @@ def test_labels_and_attributes_keep_their_types(labels):
 
 
 def test_what_cannot_be_saved_leaves_the_old_file(tmp_path):
-    fitted("default").save(path := tmp_path / "a.fit")
+    fitted("default").save(path := tmp_path / "a.cssnb")
     with pytest.raises(TypeError, match="Cannot save.*object"):
         accuracy(Reports(CUBE, known={"x": object()}), "pooled").save(path)
     assert list(tmp_path.iterdir()) == [path]
-    assert load_fit(path).reports.n == 21
+    assert load_fit(path).reports.n == 4
 
 
 def rewritten(member, change):
     with (
-        zipfile.ZipFile(FOLDER / "priors.fit") as old,
+        zipfile.ZipFile(FOLDER / "priors.cssnb") as old,
         zipfile.ZipFile(out := upload(""), "w") as new,
     ):
         for name in old.namelist():
@@ -116,7 +135,7 @@ def test_pickles_and_false_sizes_are_refused():
 
 
 def test_damage_is_found_or_harmless():
-    whole = (FOLDER / "priors.fit").read_bytes()
+    whole = (FOLDER / "priors.cssnb").read_bytes()
     expected, refused = load_fit(upload(whole)).to_arrays(), 0
     for content in (b"", b"a,b\n1,2\n", whole[: len(whole) // 2]):
         with pytest.raises(ValueError, match="not a saved fit, or is damaged"):
