@@ -2,7 +2,7 @@ from . import charts as charts
 from . import datasets as datasets
 from . import dependence as dependence
 from . import graphstats as graphstats
-from . import widgets as widgets
+from . import widgets as widgets  # type: ignore[attr-defined]
 from .css import partitions as partitions
 from .css import teaching as teaching
 from .css.bias import plant_bias as plant_bias

@@ -1,5 +1,7 @@
 """Size limits, checked before anything large is allocated."""
 
+import numpy as np
+
 LIMITS = {
     "actors": 5_000,
     "informants": 100_000,
@@ -8,7 +10,7 @@ LIMITS = {
 }
 
 
-def check_size(what: str, size: int, limit: int | None = None) -> None:
+def check_size(what: str, size: int | np.integer, limit: int | None = None) -> None:
     """Refuse a ``size`` above the limit for ``what``."""
     limit = LIMITS[what] if limit is None else limit
     if size > limit:

@@ -1,8 +1,9 @@
 """The six models of Koskinen's section 7."""
 
+from collections.abc import Hashable
+
 import numpy as np
 
-from ..labels import attribute
 from ..reports import Reports
 from .model import CSSModel
 from .partitions import by_attribute, by_similarity, where
@@ -14,7 +15,8 @@ def koskinen_models(reports: Reports) -> dict[str, CSSModel]:
 
     M1 and M2 tell own ties from others', M3 and M4 the top two levels from the rest, and M5 and
     M6 senders of the perceiver's age and tenure group from the rest. Models whose attributes the
-    survey lacks are left out. Every tie has prior probability ½.
+    survey lacks are left out, as are M3 and M4 if all are of one rank. Every tie has prior
+    probability ½.
     """
     flat, good, fair, weak, vain = Beta(1, 1), Beta(6, 2), Beta(5, 3), Beta(3, 2), Beta(3, 5)
     models = {
@@ -29,8 +31,8 @@ def koskinen_models(reports: Reports) -> dict[str, CSSModel]:
             {"sender": flat, "receiver": vain, "other": weak},
             0.5,
         )
-    if _complete(reports, "level"):
-        levels = sorted(set(attribute(reports.informants, "level").tolist()))
+    levels = sorted(set(reports.informants["level"])) if _complete(reports, "level") else []
+    if levels and levels[0] <= 2 < levels[-1]:
         rank = {"top": [v for v in levels if v <= 2], "rest": [v for v in levels if v > 2]}
         sensitivity, specificity = {"top": good, "rest": flat}, {"top": good, "rest": weak}
         models["M3"] = CSSModel(by_attribute("level", rank), sensitivity, specificity, 0.5)
@@ -38,7 +40,7 @@ def koskinen_models(reports: Reports) -> dict[str, CSSModel]:
             ("perceiver", by_attribute("level", rank)), sensitivity, specificity, 0.5
         )
     if reports.directed and _complete(reports, "age") and _complete(reports, "tenure"):
-        cohort = {}
+        cohort: dict[Hashable, int] = {}
         for people in (reports.actors, reports.informants):
             number = np.where(people["tenure"] > 15, 1, np.where(people["age"] < 45, 2, 3))
             cohort.update(zip(people.index.tolist(), number.tolist(), strict=True))

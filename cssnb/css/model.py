@@ -15,7 +15,7 @@ from .partitions import Category, PartitionLike, as_partition
 from .priors import Beta, PointMass, Population, Prior, check_range
 
 COMPETENCES = ("sensitivity", "specificity")
-Priors = Prior | Mapping[Hashable, Prior]
+Priors = Prior | Mapping[Any, Prior]
 
 #: People miss many ties and invent few, and most networks are sparse.
 SENSITIVITY, SPECIFICITY, DENSITY = Beta(4, 2.5), Beta(9, 0.7), Beta(1, 2)
@@ -72,7 +72,7 @@ class CSSModel:
 
     def priors(self, competence: str) -> Mapping[Hashable, Prior]:
         """The priors for "sensitivity" or "specificity" as a dict, keyed "all" if there is one."""
-        given = self.sensitivity if self.tied else getattr(self, competence)
+        given = getattr(self, "sensitivity" if self.tied else competence)
         return given if isinstance(given, Mapping) else {"all": given}
 
     @property

@@ -73,6 +73,11 @@ def test_the_papers_models_have_the_papers_categories():
     assert list(cssnb.koskinen_models(cssnb.Reports(FIRM.to_numpy()))) == ["M1", "M2"]
 
 
+def test_models_of_rank_are_left_out_when_all_are_of_one_rank():
+    top = cssnb.Reports(FIRM.to_numpy()[:5, :5, :5], actors=FIRM.actors.iloc[:5])
+    assert list(cssnb.koskinen_models(top)) == ["M1", "M2", "M5", "M6"]
+
+
 def test_the_most_specific_prior_wins():
     priors = {"all": GOOD, "own": GOOD, 2: GOOD, (2, "own"): GOOD}
     model = CSSModel(("perceiver", "own"), priors)
