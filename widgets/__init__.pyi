@@ -3,6 +3,7 @@ from .bundle import vega_bundle as vega_bundle
 from .panel import Panel as Panel
 from .panel_comparison import model_comparison as model_comparison
 from .panel_conjugate import conjugate_prior as conjugate_prior
+from .panel_dependence import placebo as placebo
 from .panel_design import survey_design as survey_design
 from .panel_latent import latent_fit as latent_fit
 from .panel_likelihood import likelihood as likelihood
