@@ -29,6 +29,8 @@ def plant_bias(
     tenth of the pairs. "reciprocity" suggests the return of each tie that the informant reports,
     and "transitivity" each tie that closes more of the informant's two-step paths than is typical.
     """
+    if not isinstance(reports, Reports):
+        raise TypeError(f"Expected Reports, not {type(reports).__name__}.")
     strength, rng = check_range("`strength`", strength, 0, 1), stream(resolve_seed(seed), 2**18)
     labels = reports.informants.index if informants is None else informants
     rows = [position(reports.informants, label, "informant") for label in labels]

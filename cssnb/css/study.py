@@ -1,6 +1,6 @@
 """How often the evidence picks the right model: a simulation study."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..chains import Chain, check_count, resolve_seed, run_chains, stream
 from ..labels import check_option
@@ -90,7 +91,7 @@ def model_choice_study(
     models: Mapping[str, CSSModel] | None = None,
     *,
     surveys: int = 50,
-    strengths: Iterable[float] = (1,),
+    strengths: ArrayLike = (1,),
     seed: int | None = None,
     draws: int = 300,
     executor: Executor | None = None,
@@ -105,12 +106,14 @@ def model_choice_study(
     A ``seed`` gives the same numbers with any ``executor``, such as a ``ProcessPoolExecutor`` or
     Dask's ``client.get_executor()``, as with none.
     """
+    if not isinstance(like, Reports):
+        raise TypeError(f"Expected Reports, not {type(like).__name__}.")
     models = koskinen_models(like) if models is None else models
     if not isinstance(models, Mapping) or len(models) < 2:
         raise ValueError('A study needs at least two models by name, as in {"M1": m1, "M2": m2}.')
     check_count("surveys", surveys)
     check_count("draws", draws, 100)
-    factors = sorted({check_range("A strength", s, 1e-3, 1e6) for s in np.ravel(list(strengths))})
+    factors = sorted({check_range("A strength", s, 1e-3, 1e6) for s in np.ravel(strengths)})
     if not factors:
         raise ValueError("`strengths` needs at least one factor, such as (1,).")
     check_size("fits for one study", len(factors) * len(models) ** 2 * surveys, 10_000_000)

@@ -46,6 +46,8 @@ def default_model(reports: StateData) -> StateModel:
         return StateModel.dyads() if dyadic else StateModel((0, 1))
     values = np.unique(_stack(reports)[1]).tolist()
     check_size("different values in the networks (group them into a few)", len(values), 20)
+    if len(values) == 1:
+        raise ValueError(f"Every report is {values[0]:g}; name the states in a StateModel.")
     return StateModel([int(v) if v % 1 == 0 else v for v in values])
 
 
@@ -82,6 +84,8 @@ def _stack(networks: Mapping[Hashable, Network]) -> tuple[Reports, np.ndarray]:
     check_size("reports", len(given) * np.count_nonzero(pairs))
     values = np.column_stack([first.aligned(network)[pairs] for network in given])
     cell, i = np.nonzero(~np.isnan(values))  # in the order in which Reports keeps them
+    if not len(cell):
+        raise ValueError("The networks hold no reports: every value is missing.")
     j, k = np.nonzero(pairs)
     questions = Reports.from_indices(
         *(i, j[cell], k[cell], np.zeros(len(i))),

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from frozendict import frozendict
 
-from ..css.model import CSSModel, _decode, _encode
+from ..css.model import CSSModel
 from ..css.partitions import Category, PartitionLike, as_partition
 from ..limits import check_size
 
@@ -16,8 +16,11 @@ DYADS = ("null", "out", "in", "mutual")
 #: The same states, seen from the other end.
 REVERSED = (0, 2, 1, 3)
 MAX_STATES, MIN_COUNT, MAX_COUNT = 20, 0.05, 1e12
-#: The default prior is worth this many answers that fit the state, and one that does not.
-RIGHT = 5
+#: Default pseudo-counts of the answer that fits a state, against 1 for one that does not. They are
+#: few, because the posterior empties a state whose prior the informants cannot live up to.
+RIGHT = 4
+#: The default for dyads, whose informants miss many ties and invent few.
+DYAD_PRIOR = ((4, 0.5, 0.5, 0.5), (1.5, 2, 0.5, 0.5), (1.5, 0.5, 2, 0.5), (1, 0.75, 0.75, 1.5))
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class StateModel:
     Within a category of ``partition``, each state has its own probabilities of the answers, with a
     Dirichlet prior. ``prior`` holds its pseudo-counts, a row per state and a column per answer; or
     a dict of such tables, keyed as for :class:`CSSModel`. By default the answers are the states,
-    and each row is worth five right answers and one wrong one. ``state_prior`` holds the
+    with 4 pseudo-counts on the right one and 1 on each other. ``state_prior`` holds the
     pseudo-counts of the states' shares, as one number or one per state.
     """
 
@@ -41,13 +44,15 @@ class StateModel:
         states = _values("states", self.states)
         answers = states if self.answers is None else _values("answers", self.answers)
         shape, prior = (len(states), len(answers)), self.prior
-        if prior is None:
+        if prior is None and states == answers == DYADS:
+            prior = DYAD_PRIOR
+        elif prior is None:
             if set(states) - set(answers):
                 raise ValueError(
                     "Some states are not among the answers, so `prior` must say which answers "
                     "each state tends to get."
                 )
-            prior = _expecting([[answer == state for answer in answers] for state in states])
+            prior = [[RIGHT if answer == state else 1 for answer in answers] for state in states]
         if isinstance(prior, Mapping):
             prior = frozendict({k: _counts("prior", v, shape) for k, v in prior.items()})
         else:
@@ -57,10 +62,11 @@ class StateModel:
         values = states, answers, prior, as_partition(self.partition), shares
         for field, value in zip(fields(self), values, strict=True):
             object.__setattr__(self, field.name, value)
+        tables = self.priors().values()
         if self.dyadic and (
             answers != DYADS
             or shares[1] != shares[2]
-            or any((t != np.array(t)[REVERSED, :][:, REVERSED]).any() for t in self._tables)
+            or any((t != np.array(t)[REVERSED, :][:, REVERSED]).any() for t in tables)
         ):
             raise ValueError(
                 f"A dyad's answers are {DYADS}, and its priors must not change when 'out' and 'in' "
@@ -104,10 +110,6 @@ class StateModel:
         """Whether the states are those of a dyad."""
         return self.states == DYADS
 
-    @property
-    def _tables(self) -> Iterable[Any]:
-        return self.priors().values()
-
     def priors(self, name: str = "prior") -> Mapping[Hashable, Any]:
         """The tables of pseudo-counts as a dict, keyed "all" if there is one."""
         return self.prior if isinstance(self.prior, Mapping) else {"all": self.prior}
@@ -126,15 +128,6 @@ class StateModel:
                 )
         return counts
 
-    def to_dict(self) -> dict[str, Any]:
-        """The model as plain values, for saving."""
-        return {field.name: _encode(getattr(self, field.name)) for field in fields(self)}
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> "StateModel":
-        """The inverse of :meth:`to_dict`."""
-        return cls(**{name: _decode(value) for name, value in saved.items()})
-
 
 def _values(name: str, given: Any) -> tuple[Any, ...]:
     listed = given if isinstance(given, Iterable) and not isinstance(given, str) else ()
@@ -146,7 +139,7 @@ def _values(name: str, given: Any) -> tuple[Any, ...]:
 
 
 def _expecting(fits: list[list[bool]]) -> np.ndarray:
-    """Pseudo-counts from a (state, answer) table of which answers fit which states."""
+    """Pseudo-counts from a (state, answer) table of fits: each kind of answer shares its own."""
     right = np.array(fits)
     count = right.sum(axis=1, keepdims=True)
     return np.where(right, RIGHT / count, 1 / (right.shape[1] - count))

@@ -67,10 +67,8 @@ class StateFit:
 
     def _expect(self, values: np.ndarray, name: str) -> Network:
         """Each pair's posterior mean of a value per state. With no report, the shares decide."""
-        questions, (j, k) = (
-            self.survey.questions,
-            divmod(self.survey.cells, self.survey.questions.n),
-        )
+        questions = self.survey.questions
+        j, k = divmod(self.survey.cells, questions.n)
         matrix = np.full(questions.pairs.shape, self.sample.share.mean(axis=(0, 1)) @ values)
         matrix[j, k] = self.sample.probability @ values
         if self.model.dyadic:
@@ -143,9 +141,7 @@ class StateFit:
     @property
     def notes(self) -> list[str]:
         """The warnings, and a note if the reports are too few to identify the states' shares."""
-        thin = (
-            np.count_nonzero(np.diff(self.survey.packed.edges) > 2) <= len(self.survey.cells) / 20
-        )
+        thin = np.mean(np.diff(self.survey.packed.edges) > 2) <= 0.05
         note = "With two reports per pair, or fewer, the states' shares rest largely on the priors."
         return self.warnings + [note] * int(thin)
 
