@@ -14,15 +14,20 @@ _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _CODE = re.compile(r"9+|9+[678]|8+|77+")
 
 
-def numbers(cells: Sequence[str]) -> np.ndarray:
+def decimal_commas(cells: Sequence[str]) -> bool:
+    """Whether some cell can only be a number with a decimal comma, such as 2,5."""
+    return any("," in c and _NUMBER.fullmatch(c) and not _THOUSANDS.fullmatch(c) for c in cells)
+
+
+def numbers(cells: Sequence[str], commas: bool = False) -> np.ndarray:
     """Each cell's number, with a decimal point or comma; NaN if it has none, or two readings.
 
-    1,234 is a decimal only beside one that must be, such as 2,5. Then 1.234 is in doubt.
+    1,234 is a decimal only among decimal commas, here or elsewhere in the table (``commas``).
+    Then 1.234 is in doubt.
     """
     cells = [cell.replace("−", "-") for cell in cells]
     valid = [cell if _NUMBER.fullmatch(cell) else "nan" for cell in cells]
-    commas = any("," in cell and not _THOUSANDS.fullmatch(cell) for cell in valid)
-    doubt = "." if commas else ","
+    doubt = "." if commas or decimal_commas(cells) else ","
     values = np.array(
         [np.nan if doubt in c and _THOUSANDS.fullmatch(c) else c.replace(",", ".") for c in valid],
         float,

@@ -37,6 +37,11 @@ class Options:
     perceiver: Hashable | None = None
     perceiver_axis: int | None = None
 
+    @property
+    def incoming(self) -> bool:
+        """Whether ``sender`` lists columns in which respondents name those who come to them."""
+        return pd.api.types.is_list_like(self.sender)
+
 
 @dataclass
 class Block:

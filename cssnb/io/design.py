@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..limits import check_size
-from .blocks import Block, Options, listed
+from .blocks import Block, Options
 from .cells import narrow
 from .people import ids_of, warn
 from .survey import LISTS, Survey
@@ -25,7 +25,7 @@ def settle(survey: Survey, blocks: list[Block], options: Options) -> tuple[Surve
         seen[survey.j[mask], survey.k[mask]] = True
         np.fill_diagonal(seen, False)
     one_way = not (tied & tied.T).any()
-    by_role = kind == "roll" or len(listed(options.sender)) > 1
+    by_role = kind == "roll" or options.incoming
     if directed is None and (by_role or options.asked in ("sent", "received")):
         directed = True
     if directed is None and one_way and n > 2:

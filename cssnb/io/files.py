@@ -1,5 +1,6 @@
 """Opening a file, on disk or uploaded, and replacing one atomically."""
 
+import codecs
 import io
 import os
 import secrets
@@ -21,7 +22,10 @@ class File:
     """A file that can be read more than once. ``name`` is its name without the folder."""
 
     def __init__(self, source: Source, encoding: str = "utf-8-sig") -> None:
-        self.path, self.encoding = None, encoding
+        try:
+            self.path, self.encoding = None, codecs.lookup(str(encoding)).name
+        except LookupError:
+            raise ValueError(f"Unknown `encoding` {encoding!r}. Try 'cp1252'.") from None
         if isinstance(source, str | os.PathLike):
             self.path = Path(source).expanduser()
         else:
@@ -46,6 +50,7 @@ class File:
                     f"{self.name} is not text in the encoding {self.encoding.removesuffix('-sig')}."
                     " Save it as UTF-8, or name its encoding: encoding='cp1252' for Excel's plain"
                     " CSV in western Europe and America, encoding='utf-16' for its Unicode text."
+                    " Read SPSS or Stata files with pandas, and pass the DataFrame."
                 ) from None
 
 

@@ -13,6 +13,7 @@ from ..limits import check_size
 from ..network import Network
 from .blocks import Block
 from .cells import Column, Place, narrow, some, text
+from .people import suggestion
 from .sheets import Sheet
 
 
@@ -91,7 +92,8 @@ def grid_blocks(sheet: Sheet, header: int, c: int, roster: bool) -> list[Block]:
         if label not in actors:
             raise ValueError(
                 f"{sheet.place(number)}: the row label {label!r} is not among the columns "
-                f"({some(columns)}). Rows and columns must name the same actors; delete totals."
+                f"({some(columns)}).{suggestion(label, columns)} Rows and columns must name the "
+                "same actors; delete totals and notes."
             )
         if label in grid.numbers or len(cells) > len(actors):
             fault = (

@@ -9,10 +9,12 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from .answers import numbers, off_scale
 from .blocks import Block
 from .cells import NA_WORDS, Column, Place, narrow, text, typed
 
 NOT_PEOPLE = ("total", "totals", "sum", "mean", "average")
+NOBODY = {"none", "nobody", "no one", "no-one", "-", "--", "–", "—", "?"}
 
 
 class ReadWarning(UserWarning):
@@ -55,6 +57,13 @@ def suggestion(label: str, ids: Iterable[str]) -> str:
     return f" Is it {known[close[0]]!r}?" if close else ""
 
 
+def names_in(cell: str, people: set[str]) -> list[str]:
+    """The names in a cell such as "Bo; Cy". "Lee, Ann" is one, unless Lee or Ann is a person."""
+    parts = [part.strip() for part in cell.split(";" if ";" in cell else ",")]
+    several = cell not in people and (";" in cell or people.intersection(filter(None, parts)))
+    return [part for part in parts if part] if several else [cell] * bool(cell)
+
+
 def first_place(label: str, columns: Iterable[tuple[Column | None, Place]]) -> str:
     """Where an id first appears."""
     return next(
@@ -82,16 +91,25 @@ def check_strays(columns: list[Column], place: Place, even: bool, argument: str)
     """With no roster, refuse ids that are no names, or are rare where all should be ``even``."""
     counts = pd.concat([_counts(column) for column in columns]).groupby(level=0).sum()
     usually = counts.repeat(np.minimum(counts, 8)).median()
-    everywhere = set.intersection(*(set(column.cells) for column in columns))
+    senders, receivers = set(columns[0].cells), set(columns[-1].cells)
+    unnamed = in_order(senders - receivers)
+    far = dict(zip(counts.index, off_scale(numbers(counts.index)), strict=True))
     for label, count in counts.items():
-        coded = label.casefold() in NA_WORDS or re.fullmatch(r"-9+", label)
-        if label.casefold() in NOT_PEOPLE or (coded and label not in everywhere):
+        coded = far[label] or label.casefold() in NA_WORDS | NOBODY or re.fullmatch("-9+", label)
+        coded = coded or (label == "0" and label not in senders and count == counts.max())
+        if label.casefold() in NOT_PEOPLE:
             fault = "does not look like a person. Delete it"
+        elif coded and (label in senders) != (label in receivers):
+            fault = f"does not look like a person. If it means nobody, pass missing=[{label!r}]"
+        elif len(names_in(label, senders)) > 1:
+            fault = "holds several names. Pass layout='ragged'"
         elif even and 8 * count <= usually:
             fault = (
                 f"appears {count} time{'s' * (count > 1)}, and most ids {usually:.0f} times."
                 f"{suggestion(label, counts.index)} Correct it"
             )
+        elif even and label not in senders and len(unnamed) == 1 and 4 * count <= 3 * usually:
+            fault = f"is only a receiver, and {unnamed[0]!r} only a sender. Use one spelling"
         else:
             continue
         where = first_place(label, [(column, place) for column in columns])

@@ -122,9 +122,13 @@ def _read(arguments: dict[str, Any], network: bool) -> tuple[Survey, bool]:
     check_option("layout", options.layout, (None, "long", "ragged", "matrix"))
     check_option("directed", options.directed, (None, True, False))
     check_option("self_ties", options.self_ties, (None, True, False))
-    threshold = options.threshold
+    threshold, codes = options.threshold, options.codes or {}
     if threshold is not None and not (isinstance(threshold, Real) and np.isfinite(threshold)):
         raise ValueError(f"`threshold` must be a number, not {threshold!r}.")
+    if not (isinstance(codes, Mapping) and all(isinstance(codes[c], Real | None) for c in codes)):
+        raise ValueError(f"`codes` maps answers to numbers, as in {{'often': 1}}, not {codes!r}.")
+    if not isinstance(options.where or {}, Mapping):
+        raise ValueError(f"`where` is a dict, such as {{'wave': 1}}, not {options.where!r}.")
     blocks, roster = gather(source, options)
     if len(blocks) > 1 and (network or len({block.kind in LISTS for block in blocks}) > 1):
         labels = [next(filter(None, reversed(block.titles)), block.name) for block in blocks]

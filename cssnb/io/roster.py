@@ -11,15 +11,16 @@ import pandas as pd
 from ..labels import people_table
 from ..limits import check_size
 from . import ucinet
-from .answers import numbers, off_scale
+from .answers import decimal_commas, numbers, off_scale
 from .blocks import Options, listed
 from .cells import NA_WORDS, Place, text
 from .files import File, is_source
 from .people import NOT_PEOPLE, ids_of, spelling, table_of, warn
-from .sheets import WORKBOOKS, Sheet, TextSheet, workbook
+from .sheets import NOTES, WORKBOOKS, Sheet, TextSheet, workbook
 from .tables import usual
 
 ROSTER_SHEETS = ("actors", "roster", "attributes", "nodes")
+_AMOUNT = re.compile(r"(?!\d+\.\d+\.\d{4})[$€£]? ?-?\d[\d., ']*[%$€£]?")  # not a date
 
 
 def read_people(source: Any, ids: Collection[str], options: Options, what: str) -> pd.DataFrame:
@@ -29,7 +30,7 @@ def read_people(source: Any, ids: Collection[str], options: Options, what: str) 
         if file.suffix in WORKBOOKS:
             sheets = workbook(file)
             named = [name for name in sheets if text(name).casefold() in (what, *ROSTER_SHEETS)]
-            source = sheets[(named or list(sheets))[0]]
+            source = sheets[(named or sorted(sheets, key=lambda n: bool(NOTES.fullmatch(n))))[0]]
         elif ucinet.is_ucinet(file):
             source = next(iter(ucinet.matrices(file).values()))
         else:
@@ -95,12 +96,12 @@ def _sheet_people(sheet: Sheet, ids: Collection[str], options: Options, what: st
     for person, label in enumerate(columns[key]):
         if label not in ids and (label.casefold() in NOT_PEOPLE or not re.search(r"\w", label)):
             raise ValueError(f"{place(person)}: {label!r} is not a person. Delete the row.")
-    table = table_of(columns[key])
+    table, commas = table_of(columns[key]), any(map(decimal_commas, columns))
     for c, name in enumerate(heads):
         if name in table.columns:
             raise ValueError(f"{sheet.place(header)}: two columns are named {name!r}. Rename one.")
         if name and c != key:
-            table[name] = _attribute(columns[c], name, place, options)
+            table[name] = _attribute(columns[c], name, place, options, commas)
     return table
 
 
@@ -110,15 +111,18 @@ def _is_names(row: list[str], below: list[list[str]]) -> bool:
     return not again and bool(np.isnan(numbers(row)).all())
 
 
-def _attribute(cells: list[str], name: str, place: Place, options: Options) -> Any:
+def _attribute(cells: list[str], name: str, place: Place, options: Options, commas: bool) -> Any:
     """A column as numbers if all of it is numbers, and otherwise as text."""
-    values, codes = numbers(cells), listed(options.missing)
+    values, codes = numbers(cells, commas), listed(options.missing)
     blank = np.array([c.casefold() in NA_WORDS for c in cells], bool)
     blank |= np.isnan(values) & np.isin(cells, codes)
     if (np.isnan(values) != blank).any() or any(re.match(r"0\d", cell) for cell in cells):
         words = np.flatnonzero(np.isnan(values) & ~blank)
-        if len(words) and 2 * sum(c[:1].isdigit() for c in cells) > (~blank).sum() > len(words):
-            warn(f"{place(words[0])}: {cells[words[0]]!r} is no number, so {name!r} stays text.")
+        if len(words) and 2 * sum(bool(_AMOUNT.fullmatch(c)) for c in cells) > (~blank).sum():
+            warn(
+                f"{place(words[0])}: {cells[words[0]]!r} is no plain number, so {name!r} stays "
+                "text. Write numbers with no units, words or thousands separators."
+            )
         labels = [None if empty else cell for cell, empty in zip(cells, blank, strict=True)]
         _check_categories(labels, name, place)
         return labels

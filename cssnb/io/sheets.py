@@ -15,6 +15,7 @@ from .cells import Column, Memo, text
 from .files import File
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+NOTES = re.compile("read ?me|notes?|info|about|codebook|key|legend|instructions", re.IGNORECASE)
 HEAD = 60  # rows in which to look for a header
 CHUNK = 1_000_000  # cells parsed at a time
 
@@ -77,7 +78,7 @@ class FrameSheet(Sheet):
 
 
 class TextSheet(Sheet):
-    """A CSV file, whose separator is a comma, semicolon, tab or bar, or spaces among numbers."""
+    """A CSV file, whose separator is a comma, semicolon, tab or bar, or spaces as R writes them."""
 
     def __init__(self, file: File) -> None:
         super().__init__(file.name, file.stem)
@@ -90,9 +91,9 @@ class TextSheet(Sheet):
             return sum(width > 1 for width in widths), sum(widths)
 
         self.separator = max(("\t", ";", ",", "|"), key=splits)
-        words = "".join(lines).split()
+        words = (start := "".join(lines)).split()
         numbers = sum(bool(re.fullmatch(r"[-.\d]+", word)) for word in words)
-        if not splits(self.separator)[0] and 2 * numbers > len(words):
+        if not splits(self.separator)[0] and (2 * numbers > len(words) or '" "' in start):
             self.separator = " "
 
     def _cells(self) -> Iterator[Sequence[Any]]:

@@ -1,6 +1,5 @@
 """From whatever the readers are given to blocks of entries."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -17,10 +16,11 @@ from .cells import some, text
 from .files import File, is_source
 from .people import warn
 from .roster import ROSTER_SHEETS
-from .sheets import WORKBOOKS, FrameSheet, Sheet, TextSheet, workbook
+from .sheets import NOTES, WORKBOOKS, FrameSheet, Sheet, TextSheet, workbook
 
 #: A sheet, matrix or table: its label, and how to parse it once it is chosen.
 Part = tuple[str, Callable[[], list[Block]]]
+_WHOLE = TextSheet, FrameSheet
 
 
 def gather(source: Any, options: Options) -> tuple[list[Block], Any]:
@@ -33,8 +33,7 @@ def gather(source: Any, options: Options) -> tuple[list[Block], Any]:
     roster, pairs = options.actors, set()
 
     def from_sheet(sheet: Sheet) -> list[Block]:
-        prose = re.fullmatch("(?i)read ?me|notes?|info|about|codebook|instructions", sheet.label)
-        if prose and len(parts) > 1 and options.sheet is None:
+        if NOTES.fullmatch(sheet.label) and len(parts) > 1 and options.sheet is None:
             warn(f"{sheet.name} was taken for notes and not read. To read it, pass sheet=.")
             return []
         return sheet_blocks(sheet, options, roster is not None)
@@ -151,6 +150,8 @@ def sheet_blocks(sheet: Sheet, options: Options, roster: bool) -> list[Block]:
     raise ValueError(
         f"{sheet.place(first)} holds {some(sheet.head[first], 8)}, which is not understood as a "
         "header. For a long table, name its columns with perceiver=, sender=, receiver= and tie=. "
-        "A matrix needs the same labels on its rows and columns. For rows of nominations with no "
-        "header, pass layout='ragged'. To read only some sheets of a workbook, pass sheet=."
+        "A matrix needs the same labels above its columns and to the left of its rows. For rows of "
+        "nominations with no header, pass layout='ragged'."
+        + " To leave out this sheet, name the others with sheet=."
+        * (not isinstance(sheet, _WHOLE))
     )

@@ -71,15 +71,11 @@ def load_fit(path: Source) -> Any:
 
 
 _DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
     *(ValueError, LookupError, TypeError, AttributeError),
 )
 
 
 def _array(archive: zipfile.ZipFile, number: int) -> np.ndarray:
-    """One array. Its checksum is tested before its header is believed."""
-    stream = io.BytesIO(content := archive.read(f"{number}.npy"))
-    np.lib.format.read_magic(stream)
-    shape, fortran, dtype = np.lib.format.read_array_header_1_0(stream)
-    flat = np.frombuffer(content, dtype, offset=stream.tell())  # refuses Python objects
-    return flat.reshape(shape, order="F" if fortran else "C").copy(order="K")
+    """One array. Reading it whole tests its checksum before its header is believed."""
+    return np.load(io.BytesIO(archive.read(f"{number}.npy")), allow_pickle=False)

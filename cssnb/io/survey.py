@@ -153,11 +153,9 @@ def _actors(blocks: list[Block], roster: Any, options: Options) -> pd.DataFrame:
         graphs = [b.actors for b in blocks if b.directed is not None and b.actors is not None]
         table = pd.concat(graphs) if len(graphs) > 1 else first.actors
         return table[~table.index.duplicated()]
-    return people.table_of(ids if first.kind in LISTS else _matrix_order(first))
-
-
-def _matrix_order(block: Block) -> list[str]:
-    return list(dict.fromkeys([*block.sender.cells, *block.receiver.cells]))
+    if first.kind not in LISTS:
+        ids = dict.fromkeys([*first.sender.cells, *first.receiver.cells])
+    return people.table_of(ids)
 
 
 def _chosen_informants(blocks: list[Block], ids: list[str], options: Options) -> Any:
@@ -216,7 +214,10 @@ def _nobody(
         if bad.any():
             label = column.at(entry := int(np.argmax(bad)))
             if not label:
-                raise ValueError(f"{place(entry)}: the {role} is blank. Add it, or delete the row.")
+                raise ValueError(
+                    f"{place(entry)}: the {role} is blank. Write it in each row (merged cells hold "
+                    "it only once), or delete the row if it is a total or a note."
+                )
             raise ValueError(
                 f"{place(entry)}: unknown actor {label!r}.{people.suggestion(label, ids)} Correct "
                 f"it or add it to actors= ({some(ids, 4)}), or pass missing=[{label!r}] to leave "
@@ -231,6 +232,8 @@ def _levels(
     """The distinct answers after the threshold, and each entry's position among them."""
     ticks = set(values[~np.isnan(values)]) <= {1}
     if options.threshold is not None:
+        if (values < options.threshold).any() and not (values >= options.threshold).any():
+            people.warn(f"No answer reaches the threshold: the highest is {np.nanmax(values):g}.")
         values = np.where(np.isnan(values), np.nan, values >= options.threshold)
     if options.asked not in (None, "listed") and (
         blocks[0].kind == "grid" or (ticks and blocks[0].kind in LISTS)

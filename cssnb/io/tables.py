@@ -6,9 +6,11 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .blocks import NAMED, Block, Options, constant, listed
-from .cells import Column, some
+from .cells import Column, Memo, some
+from .people import names_in
 from .sheets import Sheet
 
 USUAL = {
@@ -88,16 +90,17 @@ def table_block(sheet: Sheet, header: int, options: Options) -> Block:
     others = [c for c, cell in enumerate(row) if cell and c not in used]
     relations = [c for c in usual(row, "relation") if c in others]
 
-    wide = any(len(cells) > len(row) for cells in sheet.head[header:])
-    ragged = options.layout == "ragged" or len(sender) > 1 or len(receiver) > 1
+    incoming, sender = (sender, []) if options.incoming else ([], sender)
+    ragged = options.layout == "ragged" or options.incoming
+    ragged |= pd.api.types.is_list_like(options.receiver)
     if options.layout is None and not tie:
-        ragged |= not receiver or (wide and receiver == [len(row) - 1])
-    if ragged and not perceiver and len(sender) != 1:
+        ragged |= not receiver or _overflows(sheet.head[header:], perceiver + sender, receiver[0])
+    if ragged and not perceiver and not sender:
         perceiver = usual(row, "id")[:1]
         others = [c for c in others if c not in perceiver]
-    if ragged and not receiver and len(sender) < 2:
+    if ragged and not receiver and not incoming:
         receiver = _nominee_columns(row, [c for c in others if c not in relations])
-    if not (perceiver or sender) or not (receiver or (ragged and len(sender) > 1)):
+    if not (perceiver or sender) or not (receiver or incoming):
         raise refusal(
             "say which columns hold the ids, with sender= and receiver="
             f"{'' if options.network else ' and perceiver='}. For one row of nominations per "
@@ -110,19 +113,25 @@ def table_block(sheet: Sheet, header: int, options: Options) -> Block:
             f"which column holds the answers? Pass tie={row[min(rest)]!r} or another name, or "
             "tie=False if every row is a tie."
         )
-    if options.network and perceiver and len(sender) == 1 and perceiver[0] not in wanted:
+    if options.network and perceiver and sender and perceiver[0] not in wanted:
         relations = [*relations, *perceiver]
 
-    keys = [*wanted, *relations]
+    who, about, keys = (perceiver or sender)[0], (sender or perceiver)[0], [*wanted, *relations]
     if ragged:
-        rows, columns = _nominations(sheet, header, perceiver, sender, receiver, keys)
+        rows, columns = _nominations(sheet, header, (who, about), receiver, incoming, keys)
         keep = np.ones(len(rows), bool)
+        if len(receiver) > 2 and {"0", "1"} == {*columns[2].cells} - {""}:
+            raise refusal("the cells hold 0 and 1, not names. Head a matrix's columns with ids.")
     else:
-        picks = [*(perceiver or sender), *(sender or perceiver), *receiver, *tie, *keys]
+        picks = [who, about, *receiver, *tie, *keys]
         columns = sheet.columns(header, picks)
         keep = np.logical_or.reduce([column.where(bool) for column in columns])
+        if row[about] in columns[1].cells:  # tables pasted end to end repeat their header
+            keep &= ~(columns[1].where(row[about].__eq__) & columns[2].where(row[picks[2]].__eq__))
         if not tie:
             columns.insert(3, constant(NAMED, len(keep)))
+        elif keep.any() and not any(columns[3].cells):
+            raise refusal(f"the column {row[tie[0]]!r} is empty. Fill it, or pass tie=False.")
     for (c, values), column in zip(wanted.items(), columns[4:], strict=False):
         if absent := set(values) - set(column.cells):
             raise refusal(f"no row has {row[c]} {absent.pop()!r}, only {some(column.cells)}.")
@@ -146,17 +155,24 @@ def table_block(sheet: Sheet, header: int, options: Options) -> Block:
 
     own_rows = not sender or (not perceiver and (ragged or row[sender[0]].casefold() == "ego"))
     whose = columns[0] if perceiver or own_rows else None
-    kind: Any = "roll" if own_rows else "list"
+    kind: Any = "roll" if own_rows and not incoming else "list"
     senders, receivers, answers = columns[1:4]
     return Block(kind, sheet.name, place, senders, receivers, answers, whose, (sheet.label,))
 
 
 def headerless_block(sheet: Sheet) -> Block:
     """Rows of nominations with no header: the respondent, then those named."""
-    rows, (who, senders, receivers, values) = _nominations(sheet, -1, [0], [], [1], [])
+    rows, (who, senders, receivers, values) = _nominations(sheet, -1, (0, 0), [1], [], [])
     return Block(
         "roll", sheet.name, lambda e: sheet.place(rows[e]), senders, receivers, values, who
     )
+
+
+def _overflows(rows: list[list[str]], ids: list[int], c: int) -> bool:
+    """Whether column ``c`` of these rows runs past the header, or has several names in a cell."""
+    people = {row[i] for row in rows for i in ids if i < len(row)}
+    past = c == len(rows[0]) - 1 and any(len(row) > c + 1 for row in rows)
+    return past or any(len(names_in(row[c], people)) > 1 for row in rows[1:] if c < len(row))
 
 
 def _nominee_columns(row: Sequence[str], others: list[int]) -> list[int]:
@@ -171,32 +187,24 @@ def _nominee_columns(row: Sequence[str], others: list[int]) -> list[int]:
 def _nominations(
     sheet: Sheet,
     header: int,
-    perceiver: list[int],
-    sender: list[int],
+    ids: tuple[int, int],
     receiver: list[int],
+    incoming: list[int],
     keys: list[int],
 ) -> tuple[list[int], list[Column]]:
     """Each nomination's row, and its perceiver, sender, receiver, value and keys.
 
-    A respondent who names nobody keeps one entry, with a blank receiver.
+    ``ids`` are the columns of the respondent and of the sender whom the row is about. A respondent
+    who names nobody keeps one entry, with a blank receiver.
     """
-    width = max(len(sheet.head[header]) if header >= 0 else 0, *(c + 1 for c in sender + receiver))
-    width = 2 if header < 0 else width
+    (who, about), width = ids, len(sheet.head[header]) if header >= 0 else 2
     body = [
         (number, row + [""] * (width - len(row)))
         for number, row in islice(enumerate(sheet.rows()), header + 1, None)
         if row
     ]
-    who = (perceiver or sender)[0]
-    about = sender[0] if len(sender) == 1 else who
-    people = {row[who] for _, row in body}
-
-    def split(cell: str) -> list[str]:
-        """The names in a cell such as "Bo; Cy". "Lee, Ann" is one name."""
-        parts = [part.strip() for part in cell.split(";" if ";" in cell else ",")]
-        several = cell not in people and (";" in cell or people.intersection(parts))
-        return [part for part in parts if part] if several else [cell] * bool(cell)
-
+    people = {row[c] for _, row in body for c in ids}
+    split = Memo(lambda cell: names_in(cell, people))
     entries: list[tuple] = []
     seen: dict[tuple[str, ...], int] = {}
     for number, row in body:
@@ -209,9 +217,8 @@ def _nominations(
         if len(row) > width and width - 1 not in receiver:
             raise ValueError(f"{sheet.place(number)} has more cells than the header. Name them.")
         cells = [row[c] for c in receiver] + row[width:]
-        pairs = [(row[about], name) for cell in cells for name in split(cell)]
-        if len(sender) > 1:
-            pairs += [(name, row[who]) for c in sender for name in split(row[c])]
+        pairs = [(row[about], name) for cell in cells for name in split[cell]]
+        pairs += [(name, row[who]) for c in incoming for name in split[row[c]]]
         entries += [(number, row[who], *p, NAMED, *key[2:]) for p in pairs or [(row[about], "")]]
     if not entries:
         raise ValueError(f"{sheet.name} has no rows of data.")

@@ -83,7 +83,7 @@ def test_labels_that_look_like_column_names_or_values(labels):
             "Total",
         ),
         (ONE.replace("\nBo,0", "\nBo,?").replace("\nBo,1", "\nBo,?"), "row 3, column 'Ann': '\\?'"),
-        (matrix(0).to_csv(header=False, index=False), "same labels on its rows and columns"),
+        (matrix(0).to_csv(header=False, index=False), "same labels above its columns"),
         ("1,2,3\n2,1,3\n3,1,2\n", "layout='ragged'"),
     ],
 )
@@ -209,7 +209,7 @@ def test_attribute_tables_as_people_type_them():
         read_reports(LONG, actors=upload(text.replace("45,a", "45,A")))
     with pytest.raises(ValueError, match="row 8: 'Total' is not a person"):
         read_reports(LONG, actors=upload(text + "Total,255,"))
-    with pytest.warns(ReadWarning, match="row 3: 'about 45' is no number"):
+    with pytest.warns(ReadWarning, match="row 3: 'about 45' is no plain number"):
         read_reports(LONG, actors=upload(text.replace("45", "about 45")))
 
 
