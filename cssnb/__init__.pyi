@@ -28,6 +28,7 @@ from .io.ucinet import read_ucinet as read_ucinet
 from .lsm.fit import fit_lsm as fit_lsm
 from .lsm.model import LatentSpaceModel as LatentSpaceModel
 from .lsm.result import LSMFit as LSMFit
+from .lsm.scores import cross_validate as cross_validate
 from .lsm.simulate import simulate_network as simulate_network
 from .network import Network as Network
 from .network import distance_table as distance_table
