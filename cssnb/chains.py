@@ -4,7 +4,8 @@ import os
 import threading
 import time
 from collections.abc import Generator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from contextvars import ContextVar
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -16,6 +17,8 @@ T = TypeVar("T")
 Chain = Generator[int, None, T]
 
 PROGRESS_AFTER = 2.0  # seconds
+#: A thread that cannot be interrupted, such as a panel's, puts an event here to stop its fits.
+cancel: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
 
 
 def check_count(name: str, value: object, least: int = 1) -> None:
@@ -50,10 +53,13 @@ def run_chains(
         threads = len(affinity(0)) if affinity else os.cpu_count() or 1
     check_count("threads", threads)
     done, stop, bar = [0] * len(chains), threading.Event(), None
+    cancelled = cancel.get()
 
     def finish(c: int) -> Any:
         try:
             while not stop.is_set():
+                if cancelled and cancelled.is_set():
+                    raise CancelledError
                 done[c] += next(chains[c])
         except StopIteration as end:
             return end.value

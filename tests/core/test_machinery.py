@@ -5,6 +5,8 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import CancelledError
+from contextvars import copy_context
 
 import numpy as np
 import pytest
@@ -29,6 +31,13 @@ def test_an_interrupt_or_an_error_stops_every_chain():
     with pytest.raises(ZeroDivisionError):
         chains.run_chains([slow(10**6), slow(1, lambda: 1 / 0)], 1, threads=2)
     assert threading.active_count() == before
+
+
+def test_an_event_cancels_a_run():
+    event, context = threading.Event(), copy_context()
+    context.run(chains.cancel.set, event)
+    with pytest.raises(CancelledError):
+        context.run(chains.run_chains, [slow(10**6), slow(2, event.set)], 1, threads=2)
 
 
 def test_only_a_long_run_shows_progress(capsys, monkeypatch):
