@@ -34,6 +34,15 @@ def span(label: str, value: tuple[float, float], color: str = theme.INK) -> ipw.
     )
 
 
+def _readout(x: float) -> str:
+    """A number in few characters: 2.5, 3000, 10⁶ or 2×10⁶."""
+    digits, _, power = f"{x:.4g}".partition("e")
+    if not power:
+        return digits
+    raised = str(int(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return f"{digits}×10{raised}".removeprefix("1×")
+
+
 class Ladder(ipw.HBox):
     """A slider over uneven ``rungs``, such as powers of ten. Code may set any value between."""
 
@@ -52,7 +61,7 @@ class Ladder(ipw.HBox):
 
     def _options(self, *extra: float) -> list[tuple[str, float]]:
         values = sorted({*self.rungs, *extra})
-        return [(f"{x:.4g}".replace("e+0", "e").replace("e+", "e"), x) for x in values]
+        return [(_readout(x), x) for x in values]
 
     @traitlets.validate("value")
     def _check(self, proposal: Any) -> float:
@@ -161,7 +170,7 @@ class State(traitlets.HasTraits):
 
 
 def text(words: str, kind: str = "heading") -> ipw.Label:
-    """Words among the controls: a "heading", a "hint" or the "title"."""
+    """Words among the controls: a "heading", a "hint", the "study" or the "title"."""
     return ipw.Label(words).add_class(f"cssnb-{kind}")
 
 

@@ -13,7 +13,7 @@ from .pictures import errors
 SEED = 1
 FIT_CSS = f"fit = cssnb.fit_css(reports, model, seed={SEED})"
 QUIET: dict[str, Any] = {"seed": SEED, "progress": False, "warn": False}
-QUICK: dict[str, Any] = {"chains": 1, "draws": 300, "warmup": 20, "threads": 1}
+QUICK: dict[str, Any] = {"chains": 1, "draws": 600, "warmup": 20, "threads": 1}
 
 
 def refit(reports: Reports, model: CSSModel, quick: bool) -> CSSFit:

@@ -16,6 +16,7 @@ from cssnb.jit import notice
 from cssnb.labels import check_option
 
 from .controls import Button, State, row, text
+from .pictures import drawn_key
 from .schedule import Scheduler
 from .stage import Frame, Refusal, Stage, compact
 
@@ -44,7 +45,7 @@ class Panel:
     ``link(values, name)`` returns the other controls to change when the control ``name`` has
     changed, ``pointer(values, event)`` those to change on a click or a drag in a chart, and
     ``hide(values)`` the names of the controls that do not apply. ``rows`` says how many
-    charts stand in each row of a still; by default they are all in one.
+    charts stand in each row of a still; by default they are all in one. ``study`` names the data.
     """
 
     def __init__(
@@ -54,13 +55,14 @@ class Panel:
         draw: Callable[[Values, bool], Frame],
         *,
         hint: str = "",
+        study: str | None = None,
         refine: bool = False,
         link: Callable[[Values, str], Changes] = lambda values, name: {},
         pointer: Callable[[Values, Any], Changes] = lambda values, event: {},
         hide: Callable[[Values], Collection[str]] = lambda values: (),
         rows: Sequence[int] = (),
     ) -> None:
-        self.title, self.controls, self._rows = title, dict(controls), rows
+        self.title, self.controls, self._study, self._rows = title, dict(controls), study, rows
         self._draw, self._link, self._pointer, self._hide = draw, link, pointer, hide
         self._inputs = {
             name: control
@@ -131,10 +133,12 @@ class Panel:
         figures = [f for f in frame.figures.values() if isinstance(f, charts.Figure)]
         left = iter(figures)
         lines = [charts.combine(islice(left, k), k) for k in self._rows or [len(figures)]]
-        still = charts.combine(lines, columns=1)
+        still = charts.combine(lines + ([drawn_key(frame.key)] if frame.key else []), columns=1)
         still.view["align"] = "none"
         facts = "   ·   ".join(f"{k}: {v.splitlines()[0]}" for k, v in frame.facts.items())
-        title = {"text": self.title, "subtitle": [facts, RUN_ME], "fontSize": 17, "offset": 14}
+        subtitle = list(filter(None, [facts, RUN_ME]))
+        name = "  ·  ".join(filter(None, [self.title, self._study]))
+        title = {"text": name, "subtitle": subtitle, "fontSize": 17, "offset": 14}
         return charts.Figure({**still.view, "title": title}, still.datasets)
 
     def close(self) -> None:
@@ -165,7 +169,8 @@ class Panel:
     def _column(self, hint: str) -> ipw.VBox:
         reset = ipw.Button(description="Reset").add_class("cssnb-reset")
         reset.on_click(lambda _: self._react(lambda values: self._initial, linked=False))
-        children = [row(text(self.title, "title"), reset), *([text(hint, "hint")] if hint else [])]
+        children = [row(text(self.title, "title"), reset)]
+        children += [text(x, kind) for kind, x in (("study", self._study), ("hint", hint)) if x]
         visible = (c for c in self.controls.values() if not isinstance(c, State))
         for buttons, group in groupby(visible, lambda control: isinstance(control, Button)):
             run = list(group)

@@ -14,6 +14,8 @@ from .source import given, script, variable
 from .stage import Frame
 
 WEIGHTS = [0, 1, 2, 5, 10, 100, 1e3, 1e4, 1e6, 1e9, 1e12, 1e20, 1e30, 1e50, 1e100, 1e200, 1e300]
+TITLES = ("The evidence", "Before and after the reports")
+KEY = {"■ prior": theme.PRIOR, "■ posterior": theme.POSTERIOR}
 
 
 def model_comparison(
@@ -42,18 +44,25 @@ def model_comparison(
         (fits, excess), quick = remembered(v.informants, quick)
         table, average = compare(fits, prior), average_network(fits, prior)
         reach = pictures.ceiling(6, -1.15 * table["log_bayes_factor"].min())
+        evidence = charts.evidence.figure(table, domain=(-reach, 0), width=540, height=160)
+        for part, title in zip(evidence.view["concat"], TITLES, strict=True):
+            pictures.without(charts.Figure(part, {}), "color").view["title"] = title
         figures = {
-            "evidence": charts.evidence.figure(table, domain=(-reach, 0), width=520, height=150),
-            "network": pictures.small_matrix(average, "The averaged network", 215),
+            "evidence": evidence,
+            "network": pictures.small_matrix(average, "The averaged network", 200),
             "harmonic": charts.bars.figure(
                 excess,
                 horizontal=True,
                 fmt=",.0f",
+                domain=(
+                    min(excess.min(), 0),
+                    pictures.ceiling(data.pairs.sum() * 0.7, excess.max()),
+                ),
                 colors={"value": theme.VERMILION},
                 y_title="Its log evidence − the right one, in nats",
                 title="The harmonic mean's error",
-                width=340,
-                height=180,
+                width=385,
+                height=165,
             ),
         }
         best, logs = table["probability"].idxmax(), table["log_evidence"]
@@ -77,7 +86,7 @@ def model_comparison(
         told = {name: fitting.described(fit, quick) for name, fit in fits.items()}
         notes = [f"{name}: {note}" for name, about in told.items() for note in about["notes"]]
         status = max(told.values(), key=lambda about: len(about["notes"]))["status"]
-        return Frame(figures, facts, code, chosen, fits, f"Each model: {status}", notes)
+        return Frame(figures, facts, code, chosen, fits, f"Each model: {status}", notes, key=KEY)
 
     weights = {
         f"weight_{name}": controls.Ladder(f"{name}", 1, WEIGHTS, theme.PRIOR) for name in chosen
@@ -91,6 +100,7 @@ def model_comparison(
         },
         draw,
         hint="How much prior weight does it take to overturn the evidence?",
+        study=data.name,
         refine=True,
         rows=(1, 2),
     )

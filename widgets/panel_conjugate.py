@@ -54,12 +54,12 @@ def conjugate_prior(reports: Reports | None = None) -> Panel:
             "belief": charts.beta_densities.figure(
                 both,
                 interval=0.95,
-                mark={"share right": v.right / seen} if seen else {},
-                y_domain=(0, pictures.ceiling(5, peak)),
+                mark={"share right": v.right / seen} if seen else {"prior mean": prior.mean},
+                y_domain=(0, pictures.ceiling(6, peak)),
                 x_title=name,
                 title="Belief, with its 95% interval shaded",
                 width=590,
-                height=160,
+                height=185,
             ),
             "implied": charts.bars.figure(
                 implied,
@@ -69,10 +69,12 @@ def conjugate_prior(reports: Reports | None = None) -> Panel:
                 x_title=f"Right answers among the next {AHEAD} reports",
                 y_title="Probability",
                 title="The reports that each belief implies",
-                width=580,
+                width=590,
                 height=100,
             ),
         }
+        for figure in figures.values():
+            pictures.aligned(pictures.without(figure, "color", "strokeDash"))
         facts = {key.capitalize(): _describe(belief) for key, belief in both.items()}
         facts["Reports"] = f"{v.right} right, {v.wrong} wrong\n"
         facts["Reports"] += f"they carry {seen / (seen + prior.strength):.0%} of the weight"
@@ -81,7 +83,8 @@ def conjugate_prior(reports: Reports | None = None) -> Panel:
             f"Reports are scored against {against}. Informant {v.informant} has {left} more to add."
         )
         code = script(f"model = {prior}", f"fit = model.update({v.right}, {v.wrong})")
-        return Frame(figures, facts, code, prior, both["posterior"], status)
+        legend = {"-- prior": theme.PRIOR, "— posterior": theme.POSTERIOR}
+        return Frame(figures, facts, code, prior, both["posterior"], status, key=legend)
 
     start = Beta(6, 2)
     informants = data.informants.index.tolist()
@@ -102,6 +105,7 @@ def conjugate_prior(reports: Reports | None = None) -> Panel:
             "wrong": controls.slider("Wrong", 0, 0, MOST, 1, theme.POSTERIOR),
         },
         draw,
+        study=data.name,
         link=link,
         rows=(1, 1),
     )

@@ -1,15 +1,21 @@
 """Survey design: what can still be known with fewer informants or fewer questions."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from cssnb import CSSModel, Reports, charts, datasets
+from cssnb import CSSFit, CSSModel, Reports, charts, datasets
 from cssnb.charts import theme
 
 from . import controls, fitting, pictures
 from .panel import Panel, Values
 from .source import given, script, variable
 from .stage import Frame
+
+ERRORS = "Expected errors"
+FEWER, LESS, HERE = "fewer informants", "everyone asked less", "this design"
+COLORS = {FEWER: theme.GREY, LESS: theme.BLUE, HERE: theme.VERMILION}
 
 
 def survey_design(reports: Reports | None = None, model: CSSModel | None = None) -> Panel:
@@ -27,9 +33,14 @@ def survey_design(reports: Reports | None = None, model: CSSModel | None = None)
     def doubt(probability: np.ndarray) -> float:
         return float(np.minimum(probability, 1 - probability)[data.pairs].sum())
 
-    counts = np.unique(np.geomspace(1, data.m, 9).round().astype(int)).tolist()
-    fits = (fitting.refit(thin(count, 1, 1, 0), chosen, True) for count in counts)
-    baseline = pd.Series([doubt(fit.tie_probability) for fit in fits], counts, name="all asked")
+    def point(series: str, fit: CSSFit) -> dict[str, Any]:
+        return {"design": series, "Reports": len(fit.reports), ERRORS: doubt(fit.tie_probability)}
+
+    designs = [(FEWER, max(round(share * data.m), 1), 1.0) for share in (0.15, 0.3, 0.5, 0.75, 1)]
+    designs += [(LESS, data.m, share) for share in (0, 0.1, 0.25, 0.45, 0.7, 1)]
+    surveys = ((name, thin(count, 1, share, 0)) for name, count, share in dict.fromkeys(designs))
+    curves = [point(name, fitting.refit(x, chosen, True)) for name, x in surveys if len(x)]
+    worst = max(row[ERRORS] for row in curves)
 
     def draw(v: Values, quick: bool) -> Frame:
         kept = thin(v.informants, v.own, v.others, v.seed)
@@ -37,7 +48,6 @@ def survey_design(reports: Reports | None = None, model: CSSModel | None = None)
             raise ValueError("No report is left. Keep more informants or more reports.")
         fit, asked = fitting.refit(kept, chosen, quick), kept.tally()[1]
         expected = doubt(fit.tie_probability)
-        here = pd.Series([expected], [v.informants], name="this design")
         coverage = kept.network(np.where(asked, asked, np.nan))
         figures = {
             "asked": pictures.small_matrix(
@@ -49,17 +59,21 @@ def survey_design(reports: Reports | None = None, model: CSSModel | None = None)
                 "The truth" if data.truth else "Share in the full survey",
             ),
             "curve": charts.lines.figure(
-                pd.concat([baseline, here], axis=1),
+                pd.DataFrame([*curves, point(HERE, fit)]),
+                "Reports",
+                ERRORS,
+                "design",
                 points=True,
-                colors={"all asked": theme.GREY, "this design": theme.VERMILION},
-                x_domain=(0, data.m + 1),
-                y_domain=(0, pictures.ceiling(1.2 * baseline.max() + 1, expected)),
-                x_title="Informants",
-                y_title="Expected errors",
+                colors=COLORS,
+                x_domain=(0, 1.03 * len(data)),
+                y_domain=(0, pictures.ceiling(1.4 * worst + 1, expected)),
+                title="What each report buys, in short fits",
                 width=575,
-                height=125,
+                height=150,
             ),
         }
+        dots = pictures.without(figures["curve"], "color", "strokeDash").view["layer"][1]["mark"]
+        dots["size"] = {"expr": f"datum.series == '{HERE}' ? 220 : 35"}
         facts = {
             "Reports kept": f"{len(kept):,}\n{np.count_nonzero(asked == 0):,} pairs have none",
             **fitting.tie_count(fit, quick),
@@ -74,7 +88,8 @@ def survey_design(reports: Reports | None = None, model: CSSModel | None = None)
             f"asked = rng.random(len(reports)) < np.where(reports.own, {v.own}, {v.others})",
             f"fit = cssnb.fit_css(reports.select(answered & asked), model, seed={fitting.SEED})",
         )
-        return Frame(figures, facts, code, **fitting.described(fit, quick))
+        key = {f"● {name}": color for name, color in COLORS.items()}
+        return Frame(figures, facts, code, key=key, **fitting.described(fit, quick))
 
     return Panel(
         "Survey design",
@@ -89,6 +104,7 @@ def survey_design(reports: Reports | None = None, model: CSSModel | None = None)
         },
         draw,
         hint="Ask fewer people, or ask each of them less. Sand marks a pair with no report.",
+        study=data.name,
         refine=True,
         rows=(3, 1),
     )

@@ -16,7 +16,7 @@ QUICK: dict[str, Any] = {"chains": 1, "draws": 300, "warmup": 150, "threads": 1}
 TERMS = {"distance": "distance", "inner": "inner product", None: "none"}
 SHOWS = {"mean": "the posterior", "aligned": "draws, aligned", "raw": "draws, as sampled"}
 FRAMES = 100
-SIZE: dict[str, Any] = {"width": 350, "height": 340}
+SIZE: dict[str, Any] = {"width": 365, "height": 345}
 
 
 def latent_fit(net: Network | None = None) -> Panel:
@@ -25,7 +25,7 @@ def latent_fit(net: Network | None = None) -> Panel:
     family = "multinomial" if (data.values < 0).any() else "bernoulli"
     labels, attributes = data.labels, data.actors.columns.tolist()
     groups = [name for name in attributes if 1 < data.actors[name].nunique() <= data.n // 2]
-    frames: dict[tuple[str, int], tuple[np.ndarray, float]] = {}
+    frames: dict[tuple[str, int], tuple[np.ndarray, dict[str, float]]] = {}
 
     def fit_model(key: tuple[Any, ...], quick: bool) -> LSMFit:
         latent, dim, sender, receiver, same, hidden = key
@@ -38,7 +38,10 @@ def latent_fit(net: Network | None = None) -> Panel:
         if latent is None:
             return fit
         # Every later fit is turned to match the first of its kind, and drawn on the same axes.
-        reach = float(np.ceil(np.quantile(np.abs(fit.position_draws), 0.995) * 2) / 2)
+        far = np.abs(fit.position_draws)
+        whole = np.quantile(far.max(axis=(2, 3)), 0.75)  # holds every actor, in most draws
+        bulk = max(np.quantile(far, 0.97), 1.1 * np.abs(fit.positions).max())
+        reach = {"mean": bulk if dim == 2 else whole, "aligned": whole, "raw": whole}
         return fit.align_to(frames.setdefault((latent, dim), (fit.positions, reach))[0])
 
     fits = fitting.Remembered(fit_model)
@@ -52,12 +55,25 @@ def latent_fit(net: Network | None = None) -> Panel:
         fit, quick = fits((v.latent, v.dim, v.sender, receiver, v.same, tuple(hidden)), quick)
         ends = [np.quantile(x, [0.5, 0.025, 0.975]) for x in fit.draws.values()]
         table = pd.DataFrame(ends, list(fit.draws), ["mean", "lower", "upper"])
+        axis = [
+            -pictures.ceiling(4, -table["lower"].min()),
+            pictures.ceiling(4, table["upper"].max()),
+        ]
         side = [
             pictures.small_matrix(
-                data.with_values(fit.tie_probability.round(4)), "Tie probabilities", 170
+                data.with_values(fit.tie_probability.round(4)), "Tie probabilities", 215
             ),
-            charts.intervals.figure(table, mark=0, x_title="Median, 95%", width=130, height=130),
+            charts.intervals.figure(
+                table.rename(_spelt),
+                mark=0,
+                domain=axis,
+                x_title=None,
+                title="Medians and 95% intervals",
+                width=135,
+                height=125,
+            ),
         ]
+        side[1].view["layer"][0]["encoding"]["y"]["axis"]["orient"] = "right"
         figures = {"space": space(fit, v), "side": charts.combine(side, columns=1)}
         facts = {
             name.replace("_", " ").capitalize(): f"{fitting.number(row['mean'], quick, 2)}\n"
@@ -86,7 +102,7 @@ def latent_fit(net: Network | None = None) -> Panel:
         look = {"color": v.color, "highlight": v.hide_from if v.hide else None, **SIZE}
         if v.latent is None:
             return charts.sociogram.figure(fit.network, title="No latent term: the ties", **look)
-        reach = frames[v.latent, v.dim][1]
+        reach = float(frames[v.latent, v.dim][1][v.show])
         look["domain"] = (-reach, reach)
         if v.show == "mean":
             return charts.latent_positions.figure(fit, title="Latent positions", **look)
@@ -115,7 +131,9 @@ def latent_fit(net: Network | None = None) -> Panel:
                 "Latent term", TERMS, "inner" if data.directed else "distance"
             ),
             "dim": controls.Choice("Dimensions", [1, 2], 2),
-            "same": controls.Choice("Same", {None: "no covariate"} | {g: g for g in groups}, None),
+            "same": controls.Choice(
+                "Covariate", {None: "none"} | {g: f"same {g}" for g in groups}, None
+            ),
             "sender": controls.switch(effect, data.directed),
             "receiver": controls.switch("Receiver effects", data.directed),
             "picture": controls.text("The picture"),
@@ -130,7 +148,12 @@ def latent_fit(net: Network | None = None) -> Panel:
             "hide": controls.switch("Hide this tie, and predict it"),
         },
         draw,
+        study=data.name,
         refine=True,
         pointer=pointer,
         hide=hide,
     )
+
+
+def _spelt(parameter: str) -> str:
+    return parameter.replace("_", " ")

@@ -22,9 +22,7 @@ def likelihood(reports: Reports | None = None) -> Panel:
     data, source = given(reports, "reports", datasets.team)
     labels, size = data.labels, int(data.pairs.sum())
 
-    first = data.informants.index[:4].tolist()
-    slices = charts.slices.figure(data, first, columns=2, title="What informants say", size=68)
-    slices.view["spec"]["encoding"]["color"] = {"value": theme.NAVY}
+    slices = _slices(data)
 
     def ties_of(mask: np.ndarray) -> frozenset[tuple[object, object]]:
         return frozenset((labels[j], labels[k]) for j, k in np.argwhere(mask & data.pairs))
@@ -75,7 +73,6 @@ def likelihood(reports: Reports | None = None) -> Panel:
         total = data.network(affirmed * yes + (asked - affirmed) * no)
         reach, small = float(3 * max(asked.max(), 1) ** 0.8), data.n <= 8
         hits, misses, alarms, rejections = counts.iloc[0]
-        table = [[hits, misses], [alarms, rejections]]
         figures = {
             "guess": pictures.matrix(z, "Your network: click a cell", 185),
             "evidence": pictures.matrix(
@@ -87,25 +84,8 @@ def likelihood(reports: Reports | None = None) -> Panel:
                 label="log odds",
             ),
             "slices": slices,
-            "counts": charts.heat_table.figure(
-                pd.DataFrame(table, ["your ties", "other pairs"], ["yes", "no"]),
-                fmt=",d",
-                domain=(0, len(data)),
-                label="reports",
-                title="Reports that say",
-                width=200,
-                height=110,
-            ),
-            "weights": charts.bars.figure(
-                bars,
-                horizontal=True,
-                fmt="+.2f",
-                domain=(-reach, reach),
-                y_title="Added to the log odds of a tie",
-                title=f"Each report on {labels[j]} → {labels[k]}",
-                width=300,
-                height=130,
-            ),
+            "counts": _counts(counts),
+            "weights": _bars(bars, reach, f"Each report on {labels[j]} → {labels[k]}"),
         }
         log = teaching.log_posterior(data, model, z) + size * np.log(2)
         shares = " and ".join(f"{share:.2f}" for share in _shares(counts)).replace("nan", "0/0")
@@ -145,9 +125,62 @@ def likelihood(reports: Reports | None = None) -> Panel:
         },
         draw,
         hint="Which network, and which competences, make the reports likeliest?",
+        study=data.name,
         pointer=pointer,
         rows=(3, 2),
     )
+
+
+def _slices(data: Reports) -> charts.Figure:
+    """What the first four informants say."""
+    figures = []
+    for name in data.informants.index[:4]:
+        figure = pictures.small_matrix(data.slice(name), "", 76)
+        words = {"text": f"{name} says", "fontSize": 12, "fontWeight": "normal", "limit": 76}
+        figure.view["title"] = words | {"offset": 2}
+        figures.append(figure)
+    grid = charts.combine(figures, title="The reports" if data.m <= 4 else "Four informants")
+    grid.view["spacing"] = 8
+    return grid
+
+
+def _counts(counts: pd.DataFrame) -> charts.Figure:
+    """The two-by-two table, with each count's name under it."""
+    figure = charts.heat_table.figure(
+        pd.DataFrame(counts.to_numpy().reshape(2, 2), ["your ties", "other pairs"], ["yes", "no"]),
+        fmt=",d",
+        domain=(0, 1.6 * counts.to_numpy().sum()),
+        label="reports",
+        title="Reports that say",
+        width=220,
+        height=130,
+    )
+    for cell, name in zip(figure.datasets["cells"], counts.columns, strict=True):
+        cell["name"] = name.replace("_", " ")
+    number = figure.view["layer"][-1]
+    number["mark"] |= {"dy": -8, "fontSize": 18, "fontWeight": "bold"}
+    named = number["encoding"] | {"text": {"field": "name"}}
+    mark = {"type": "text", "dy": 11, "fontSize": 12}
+    figure.view["layer"].append({**number, "mark": mark, "encoding": named})
+    return figure
+
+
+def _bars(weights: dict[str, float], reach: float, title: str) -> charts.Figure:
+    """Weights for a tie in blue and against it in orange, as in the matrix of their sums."""
+    reach = pictures.ceiling(reach, 1.2 * max(map(abs, weights.values())))
+    figure = charts.bars.figure(
+        weights,
+        horizontal=True,
+        fmt="+.2f",
+        domain=(-reach, reach),
+        y_title="Added to the log odds of a tie",
+        title=title,
+        width=270,
+        height=130,
+    )
+    against = {"test": "datum.value < 0", "value": theme.VERMILION}
+    figure.view["layer"][0]["encoding"]["color"] = {"condition": against, "value": theme.BLUE}
+    return figure
 
 
 def _weights(v: Values) -> tuple[float, float]:

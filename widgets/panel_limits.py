@@ -50,23 +50,23 @@ def limits(reports: Reports | None = None) -> Panel:
         model = limit_model(v.target, v.path, v.strength)
         fit = fitting.refit(data, model, quick)
         figures = {
-            "network": pictures.matrix(fit.network, "Posterior ties", 285, nets[v.target]),
+            "network": pictures.matrix(fit.network, "Posterior ties", 320, nets[v.target]),
             "journey": charts.lines.figure(
                 journey(v.target),
                 mark_x=float(np.log10(v.strength)),
                 colors=COLORS,
                 y_title="Expected ties that differ",
                 title=f"Distance to the {TARGETS[v.target].replace('Consensus', 'consensus')}",
-                width=245,
-                height=255,
+                width=235,
+                height=275,
             ),
         }
         facts = fitting.tie_count(fit, quick)
         for target, net in nets.items():
             gap = fitting.number(_gap(fit, net), quick, 2 if target == v.target else 1)
-            facts[f"From {TARGETS[target]}"] = f"{gap}\nit has {net.n_ties:,} ties"
+            facts[f"From {TARGETS[target]}"] = f"{gap}\nties differ; it has {net.n_ties:,}"
         told = fitting.described(fit, quick)
-        told["status"] += pictures.key(TARGETS[v.target], None)
+        told["key"] = pictures.key("the target", None)
         if (v.target, v.path) == ("consensus", "paper"):
             told["status"] += " This is the paper's limit itself, so strength plays no part."
         return Frame(figures, facts, script(source, f"model = {model}", fitting.FIT_CSS), **told)
@@ -79,8 +79,9 @@ def limits(reports: Reports | None = None) -> Panel:
             "strength": controls.Ladder("Strength a", 1, RUNGS),
         },
         draw,
-        hint="Towards a LAS, the paper gives one competence on own ties the prior Beta(a, 1). "
-        "The path that arrives gives it Beta(a³, 1), and the other Beta(a, 1).",
+        hint="Towards a LAS, the paper gives one competence on own ties the prior Beta(a,\xa01). "
+        "The path that arrives gives it Beta(a³,\xa01), and the other Beta(a,\xa01).",
+        study=data.name,
         refine=True,
     )
 

@@ -35,7 +35,7 @@ def latent_playground(net: Network | None = None) -> Panel:
     labels = like.labels
     names = [name for name in STATISTICS if like.directed or name != "reciprocity"]
     ties = np.where(np.isnan(like.values), np.nan, like.values > 0)
-    marks = {name: {"observed": float(STATISTICS[name](ties))} if net else None for name in names}
+    marks = {name: {"observed": float(STATISTICS[name](ties))} if net else {} for name in names}
     size = int(np.clip(MAX_CELLS // like.n**2, 20, 1000))
 
     def draw(v: Values, quick: bool) -> Frame:
@@ -54,12 +54,13 @@ def latent_playground(net: Network | None = None) -> Panel:
                 domain=(-EDGE - 0.3, EDGE + 0.3),
                 mutual=True,
                 highlight=v.actor,
+                legend=False,
                 title="One simulated network",
-                width=370,
-                height=370,
+                width=380,
+                height=380,
             )
         }
-        side = [pictures.small_matrix(like.with_values(chance.round(4)), "Tie probabilities", 150)]
+        side = [pictures.small_matrix(like.with_values(chance.round(4)), "Tie probabilities", 140)]
         facts = {"Ties": f"{simulated.n_ties:,}\nexpected {chance[like.pairs].sum():,.1f}"}
         for name in names:
             values = STATISTICS[name](many)
@@ -70,12 +71,12 @@ def latent_playground(net: Network | None = None) -> Panel:
             spread = charts.histogram.figure(
                 found.round(6) * 0.999 + 0.0005,  # no bin is ever treated as a whole number
                 bins=20,
-                mark=marks[name],
+                mark={"chance": chance[like.pairs].mean(), **marks[name]},
                 x_domain=(0, 1),
                 y_domain=(0, 10),
                 title=name.capitalize(),
-                width=180,
-                height=62,
+                width=205,
+                height=45 if net else 55,
             )
             side.append(pictures.without(spread, "y"))
         figures["side"] = charts.combine(side, columns=1)
@@ -87,8 +88,9 @@ def latent_playground(net: Network | None = None) -> Panel:
             f"z = {v.spread} * np.array({xy.tolist()})",
             f"fit = simulate_network(model, net, positions=z, seed={v.seed}, {arguments})",
         )
-        status = "Simulated, with the same random numbers at every setting."
-        return Frame(figures, facts, code, model, simulated, status)
+        status = "Every setting uses the same random numbers. “Chance” is the expected density."
+        key = {"— one-way": theme.GREY, "— mutual": theme.NAVY} if like.directed else {}
+        return Frame(figures, facts, code, model, simulated, status, key=key)
 
     def link(v: Values, name: str) -> Changes:
         i = labels.index(v.actor)
@@ -124,6 +126,7 @@ def latent_playground(net: Network | None = None) -> Panel:
             "seed": controls.State(1),
         },
         draw,
+        study=like.name,
         link=link,
         pointer=pointer,
         hide=lambda v: ["receiver_var"] * (not like.directed),

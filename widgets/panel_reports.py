@@ -38,7 +38,9 @@ def reports(reports: Reports | None = None) -> Panel:
         nets = {"Slice": data.slice(v.informant), **las, "Consensus": data.consensus(v.threshold)}
         marks = {"reference": truth if v.errors else None}
         figures = {
-            "slice": small_matrix(nets["Slice"], "The informant", highlight=v.informant, **marks),
+            "slice": small_matrix(
+                nets["Slice"], "The informant's slice", highlight=v.informant, **marks
+            ),
             **{name: small_matrix(net, name, **marks) for name, net in las.items()},
             "truth": small_matrix(truth or share, "The truth" if truth else "Share who say yes"),
             "consensus": small_matrix(nets["Consensus"], "Consensus", **marks),
@@ -61,11 +63,12 @@ def reports(reports: Reports | None = None) -> Panel:
             f'    "Consensus": reports.consensus({v.threshold!r}),',
             "}",
         )
-        status = "Senders are in rows."
-        if marks["reference"]:
-            status += key("truth", None)
+        status = "Senders are in rows, and receivers in columns." * data.directed
+        legend = {"■ a tie": theme.NAVY} | (key("the truth", None) if marks["reference"] else {})
         facts = {name: score(net) for name, net in nets.items()}
-        return Frame(figures, facts, code, fit=nets, status=status)
+        return Frame(
+            figures, facts, code, fit=nets, status=status or "Ties are undirected.", key=legend
+        )
 
     return Panel(
         "Who says what",
@@ -76,6 +79,7 @@ def reports(reports: Reports | None = None) -> Panel:
         },
         draw,
         hint="A consensus tie is one that more than the threshold's share of the reports affirm.",
+        study=data.name,
         hide=lambda v: ["errors"] * (truth is None),
         rows=(3, 3),
     )

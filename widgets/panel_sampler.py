@@ -16,14 +16,14 @@ from .stage import Frame
 
 STEPS = 200
 ENUMERATED = 15  # with more possible ties than this, a full fit stands in for the exact answer
-COLORS = {"Metropolis": theme.ORANGE, "Blocked": theme.BLUE}
+COLORS = {"Metropolis": theme.VERMILION, "Blocked": theme.BLUE}
 STARTS = {"consensus": "the consensus", "mirror": "its mirror image", "empty": "no ties"}
 
 
 def sampler(reports: Reports | None = None) -> Panel:
     """Step or play single-flip Metropolis beside the blocked sampler, from a start you choose.
 
-    Neither can jump between modes. ``panel.fit`` is a dict of the two whole walks.
+    Neither has a move that jumps between modes. ``panel.fit`` is a dict of the two whole walks.
     """
     data, source = given(reports, "reports", datasets.team)
     size = int(data.pairs.sum())
@@ -57,28 +57,34 @@ def sampler(reports: Reports | None = None) -> Panel:
             now, average = one.networks[v.step], one.networks[:seen].mean(axis=0)
             figures[f"{name} now"] = _matrix(data, now, f"{name}: now")
             figures[f"{name} average"] = _matrix(data, average, "Its average")
+            for part in (figures[f"{name} now"].view, figures[f"{name} average"].view):
+                part["title"] = {"text": part["title"], "color": COLORS[name]}
         figures["answer"] = _matrix(data, answer(model), right)
         shared: dict[str, Any] = {"colors": COLORS, "x_domain": (0, STEPS), "points": False}
         expected = answer(model)[data.pairs].sum()
-        trace = charts.lines.figure(
-            {name: one.arcs[:seen] for name, one in walks.items()},
-            mark_y={right.lower(): expected},
-            y_domain=(0, size),
-            y_title="Ties",
-            width=545,
-            height=120,
+        scores = pd.DataFrame({name: one.log_posterior for name, one in walks.items()})
+        low, high = scores.min(axis=None), scores.max(axis=None)
+        figures["trace"] = charts.lines.figure(
+            scores[:seen],
+            y_domain=(low - 1, high + 1),
+            y_title="log p(x, z)",
+            title="How probable each chain's network is",
+            width=585,
+            height=105,
             **shared,
         )
-        figures["trace"] = pictures.without(trace, "color", "strokeDash")
         figures["error"] = charts.lines.figure(
             gaps[:seen],
             y_domain=(0, min(pictures.ceiling(0.125, gaps.max(axis=None)), 1)),
             x_title="Step",
-            y_title="Average's error",
-            width=545,
-            height=100,
+            y_title="Error per tie",
+            title="How far its average is from the answer",
+            width=585,
+            height=95,
             **shared,
         )
+        for name in ("trace", "error"):
+            pictures.aligned(pictures.without(figures[name], "color", "strokeDash"), 44)
         facts = {"Step": f"{v.step}\n{v.step * flips:,} flips offered"}
         for name, one in walks.items():
             facts[f"{name}: error per tie"] = (
@@ -98,7 +104,8 @@ def sampler(reports: Reports | None = None) -> Panel:
         status = (
             "In a step, Metropolis is offered single flips; the blocked sampler redraws every tie."
         )
-        return Frame(figures, facts, code, model, walks, status)
+        key = {f"— {name}": color for name, color in COLORS.items()}
+        return Frame(figures, facts, code, model, walks, status, key=key)
 
     usual = 1 if size <= ENUMERATED else 10
     return Panel(
@@ -110,12 +117,16 @@ def sampler(reports: Reports | None = None) -> Panel:
             "start": controls.Choice("Start from", STARTS, "consensus"),
             "trust": controls.Ladder("Trust: a in Beta(a, 2)", 4, [2, 2.2, 2.5, 3, 4, 6, 10, 20]),
             "flips": controls.Ladder(
-                "Flips in a step", usual, [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000], theme.ORANGE
+                "Flips in a step",
+                usual,
+                [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000],
+                theme.VERMILION,
             ),
             "seed": controls.State(1),
         },
         draw,
         hint="Start from the mirror image, and see whether either chain finds its way out.",
+        study=data.name,
         rows=(5, 1, 1),
     )
 

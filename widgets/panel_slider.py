@@ -1,5 +1,7 @@
 """The smallest panel: one slider on a prior, and the posterior network."""
 
+from typing import Any
+
 from cssnb import Beta, CSSModel, Reports, charts, datasets
 from cssnb.charts import theme
 
@@ -9,6 +11,7 @@ from .source import given, script
 from .stage import Frame
 
 TRUST = [1, 2, 3, 5, 7, 10, 15, 20, 30, 40, 50, 60, 70, 85, 100, 120, 150, 200, 300, 500, 1000]
+SIDE: dict[str, Any] = {"width": 180, "height": 130}
 
 
 def prior_slider(reports: Reports | None = None) -> Panel:
@@ -21,22 +24,26 @@ def prior_slider(reports: Reports | None = None) -> Panel:
         specificity = {"own": prior, "other": Beta(3, 2)}
         model = CSSModel(("perceiver", "own"), Beta(3, 2), specificity, Beta(1, 2))
         fit = fitting.refit(data, model, quick)
+        belief = charts.beta_densities.figure(
+            {"specificity": prior},
+            x_title="Specificity on own ties",
+            y_domain=(0, 8),
+            title="Your prior",
+            **SIDE,
+        )
+        side = [pictures.without(belief, "y"), pictures.tie_counts(fit, **SIDE)]
         figures = {
-            "network": pictures.network(fit.network, positions, "The posterior network", 425, 380),
-            "prior": charts.beta_densities.figure(
-                {"specificity": prior},
-                x_title="Specificity on own ties",
-                y_domain=(0, 20),
-                title="Your prior",
-                width=160,
-                height=160,
+            "network": pictures.network(
+                fit.network, positions, "The posterior network", 450, 380, reference=data.truth
             ),
+            "side": charts.combine(side, columns=1),
         }
         facts = {"Your prior": f"{prior}\nmean {prior.mean:.3f}", **fitting.tie_count(fit, quick)}
         facts |= fitting.scored(fit.tie_probability, data, quick)
         code = script(source, f"model = {model}", fitting.FIT_CSS)
-        return Frame(figures, facts, code, **fitting.described(fit, quick))
+        key = pictures.key("the truth", positions) if data.truth else {}
+        return Frame(figures, facts, code, key=key, **fitting.described(fit, quick))
 
     trust = controls.Ladder("Trust in own claims", 1, TRUST, theme.SPECIFICITY)
     hint = "How sure are you that people never invent a tie of their own? Darker ties are likelier."
-    return Panel("Move a prior", {"trust": trust}, draw, hint=hint, refine=True)
+    return Panel("Move a prior", {"trust": trust}, draw, hint=hint, study=data.name, refine=True)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from cssnb import CSSFit, Reports, charts, datasets
 from cssnb.charts import theme
@@ -32,7 +31,6 @@ def prior_studio(reports: Reports | None = None, preset: str = "default") -> Pan
     if data.truth is None:
         del references["truth"]
     fits = fitting.Remembered(lambda model, quick: fitting.refit(data, model, quick))
-    named = np.count_nonzero(data.tally()[0])
 
     def draw(v: Values, quick: bool) -> Frame:
         fit, quick = fits(studio.model(v), quick)
@@ -42,11 +40,11 @@ def prior_studio(reports: Reports | None = None, preset: str = "default") -> Pan
         places = positions if v.view == "graph" else None
         figures = {
             "network": pictures.network(
-                fit.network, places, "Posterior ties", 360, 315, reference=reference
+                fit.network, places, "Posterior ties", 350, 305, reference=reference
             ),
             "informants": _informants(fit, v),
             **{competence: _priors(v, competence) for competence in COMPETENCES},
-            "ties": _ties(fit, v.pinned, named),
+            "ties": pictures.tie_counts(fit, v.pinned, width=262, height=46),
         }
         facts = _facts(fit, quick)
         for name, old in _facts(v.pinned, False).items() if v.pinned else ():
@@ -55,8 +53,7 @@ def prior_studio(reports: Reports | None = None, preset: str = "default") -> Pan
         if v.partition in studio.presets:
             rule = f'cssnb.koskinen_models(reports)["{v.partition}"].partition'
             model = model.replace(repr(fit.model.partition), rule)
-        told = fitting.described(fit, quick)
-        told["status"] += pictures.key(v.reference, places) * (reference is not None)
+        told = fitting.described(fit, quick) | {"key": _key(v, reference is not None, places)}
         return Frame(figures, facts, script(source, f"model = {model}", fitting.FIT_CSS), **told)
 
     def link(v: Values, name: str) -> Changes:
@@ -80,6 +77,7 @@ def prior_studio(reports: Reports | None = None, preset: str = "default") -> Pan
         "Prior studio",
         of_model | of_picture,
         draw,
+        study=data.name,
         refine=True,
         link=link,
         hide=studio_model.unused,
@@ -101,9 +99,17 @@ def _facts(fit: CSSFit, quick: bool) -> dict[str, str]:
 
 def _informants(fit: CSSFit, v: Values) -> charts.Figure:
     colors = {group: studio_model.color(group) for group in studio_model.GROUPS}
-    return charts.roc_plane.figure(
-        fit, pinned=v.pinned, colors=colors, title="Informants", width=222, height=250
+    figure = charts.roc_plane.figure(
+        fit, pinned=v.pinned, colors=colors, title="Informants", width=242, height=265
     )
+    return pictures.without(figure, "color")
+
+
+def _key(v: Values, compared: bool, places: np.ndarray | None) -> dict[str, str]:
+    groups = studio_model.PARTITIONS[v.partition][1]
+    key = pictures.key(v.reference, places) if compared else {}
+    key |= {f"● {group}": studio_model.color(group) for group in groups if group != "all"}
+    return key | ({"● pinned": theme.GREY} if v.pinned else {})
 
 
 def _priors(v: Values, competence: str) -> charts.Figure:
@@ -117,24 +123,3 @@ def _priors(v: Values, competence: str) -> charts.Figure:
         **SMALL,
     )
     return pictures.without(figure, "y", "color", "strokeDash")
-
-
-def _ties(fit: CSSFit, pinned: CSSFit | None, named: int) -> charts.Figure:
-    """The number of ties, on an axis that changes only if the count leaves it."""
-    counts = {"now": fit.draws["arcs"], "pinned": pinned.draws["arcs"] if pinned else [np.nan]}
-    table = pd.DataFrame(
-        [[np.mean(x), *np.quantile(x, [0.025, 0.975])] for x in counts.values()],
-        list(counts),
-        ["mean", "lower", "upper"],
-    )
-    data, top = fit.reports, int(fit.reports.pairs.sum())
-    return charts.intervals.figure(
-        table,
-        mark={"truth": data.truth.n_ties} if data.truth else None,
-        domain=(0, 2 * named if table["upper"].max() < 2 * named < top else top),
-        colors={"estimate": theme.POSTERIOR},
-        x_title=None,
-        title="Number of ties",
-        width=190,
-        height=48,
-    )

@@ -1,11 +1,13 @@
 """Charts at the size of a panel."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from cssnb import Network, charts
-from cssnb.charts import Figure
+from cssnb import CSSFit, Network, charts
+from cssnb.charts import Figure, parts, theme
+from cssnb.charts.figure import rows
 from cssnb.charts.ties import changes
 
 #: Above this many actors a graph is a hairball, and slow to lay out, so a matrix is drawn.
@@ -23,10 +25,28 @@ def without(figure: Figure, *channels: str) -> Figure:
     return figure
 
 
-def key(reference: str, positions: np.ndarray | None) -> str:
-    """A sentence in place of the legend of a network drawn against a reference."""
-    added, missing = ("crosses", "dots") if positions is None else ("dashes", "dots")
-    return f" Against “{reference}”, red {added} are ties added and green {missing} ties missing."
+def aligned(figure: Figure, margin: float = 34) -> Figure:
+    """A layered figure whose vertical axis has a set width, so that stacked ones line up."""
+    for layer in figure.view["layer"]:
+        if axis := layer["encoding"].get("y", {}).get("axis"):
+            axis |= {"minExtent": margin, "maxExtent": margin}
+    return figure
+
+
+def key(reference: str, positions: np.ndarray | None) -> dict[str, str]:
+    """The key to a network drawn against a reference, as a graph or else as a matrix."""
+    added, missing = "+●" if positions is None else ("--", "····")
+    return {f"{added} added": theme.ADDED, f"{missing} missing, against {reference}": theme.MISSING}
+
+
+def drawn_key(key: Mapping[str, str]) -> Figure:
+    """A frame's key as one line of a still."""
+    starts = np.cumsum([0, *(7 * len(words) + 24 for words in key)])
+    plain = {name: {"field": name, "type": "nominal", "scale": None} for name in ("x", "color")}
+    mark = {"type": "text", "align": "left", "y": 6}
+    line = parts.layer("key", mark, text={"field": "words"}, **plain)
+    entries = rows(x=starts[:-1], words=list(key), color=list(key.values()))
+    return parts.layered([line], int(starts[-1]), 12, {}, key=entries)
 
 
 def matrix(net: Network, title: str, size: float, reference: Any = None, **options: Any) -> Figure:
@@ -65,9 +85,28 @@ def network(
     """A sociogram at these positions, or a sociomatrix if there are none."""
     if positions is None:
         return matrix(net, title, min(width, height) - 35, **options)
+    filling = positions / np.ptp(positions, axis=0).clip(1e-9) * [width - 36, height - 36]
     return charts.sociogram.figure(
-        net, positions=positions, title=title, width=width, height=height, legend=False, **options
+        net, positions=filling, title=title, width=width, height=height, legend=False, **options
     )
+
+
+def tie_counts(fit: CSSFit, pinned: CSSFit | None = None, **size: Any) -> Figure:
+    """The posterior of the number of ties, on an axis that changes only if the count leaves it."""
+    counts = {"pinned": pinned.draws["arcs"] if pinned else [], "posterior": fit.draws["arcs"]}
+    data = fit.reports
+    usual, possible = 2 * np.count_nonzero(data.tally()[0]) + 1, int(data.pairs.sum())
+    most = max(np.max(x, initial=0) for x in counts.values())
+    figure = charts.histogram.figure(
+        counts,
+        mark={"truth": data.truth.n_ties} if data.truth else None,
+        bins=70,
+        x_domain=(0, min(ceiling(usual, most), possible)),
+        title="Number of ties",
+        **size,
+    )
+    figure.view["layer"][0]["mark"] |= {"opacity": 0.9, "strokeWidth": 0}
+    return without(figure, "y", "color")
 
 
 def errors(net: Network, truth: Network) -> tuple[int, int]:

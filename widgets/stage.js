@@ -20,6 +20,13 @@ function table([head, ...rows]) {
   return element("table", "", "", row(head, "th"), ...rows.map((cells) => row(cells, "td")));
 }
 
+function keyEntry([words, color]) {
+  const [first, ...rest] = words.split(" ");
+  const symbol = element("b", "", first);
+  symbol.style.color = color;
+  return element("span", "", "", symbol, ` ${rest.join(" ")}`);
+}
+
 // ipywidgets gives a slider's handle no name, and JupyterLab would take the arrow keys.
 function labelControls(panel) {
   panel.setAttribute("data-lm-suppress-shortcuts", "true");
@@ -63,19 +70,16 @@ function render({ model, el }) {
   const status = element("div", "cssnb-status", "Waiting for the kernel…");
   const code = element("pre", "");
   const hideStill = element("style", "");
-  const details = element("details", "", "", element("summary", "", "Code"), code);
-  const savers = ["png", "svg"].map((format) => {
-    const button = element("button", "", `Save ${format.toUpperCase()}`);
-    button.onclick = async () => {
-      for (const [name, view] of views()) {
-        const url = await view.toImageURL(format, format === "png" ? 3 : 1);
-        save(`${name}.${format}`, await (await fetch(url)).blob());
-      }
-    };
-    return button;
-  });
+  const key = element("div", "cssnb-key");
+  const details = element("details", "", "", element("summary", "", "Code"));
+  const [png, svg] = ["Save PNG", "Save SVG"].map((words) => element("button", "", words));
+  png.onclick = async () => (await picture(3)).toBlob((blob) => save("panel.png", blob));
+  svg.onclick = async () => {
+    for (const [name, view] of views()) save(`${name}.svg`, new Blob([await view.toSVG()]));
+  };
   status.setAttribute("role", "status");
-  el.append(hideStill, facts, figures, status, element("div", "cssnb-foot", "", details, ...savers));
+  const foot = element("div", "cssnb-foot", "", details, key, png, svg, code);
+  el.append(hideStill, facts, figures, status, foot);
 
   const slots = new Map(); // by figure: its node, its Vega view, and the changes not yet drawn
   const views = () => [...slots].filter(([, s]) => s.view).map(([name, s]) => [name, s.view]);
@@ -83,7 +87,8 @@ function render({ model, el }) {
 
   function showStatus({ state, text, notes }) {
     el.dataset.state = state;
-    status.replaceChildren(text, ...notes.map((note) => element("div", "cssnb-note", note)));
+    const folded = (note) => element("details", "cssnb-note", "", element("summary", "", note));
+    status.replaceChildren(text, ...notes.map(folded));
   }
 
   async function draw(name, slot) {
@@ -117,7 +122,8 @@ function render({ model, el }) {
         const tile = ([label, value]) =>
           element("div", "", "", element("small", "", label), element("div", "cssnb-value", value));
         facts.replaceChildren(...frame.facts.map(tile));
-        code.textContent = frame.code;
+        key.replaceChildren(...frame.key.map(keyEntry));
+        if (code.textContent !== frame.code) code.textContent = frame.code;
         await new Promise(requestAnimationFrame);
         el.dispatchEvent(new CustomEvent("cssnb:painted", { bubbles: true, detail: frame.status }));
       }
@@ -129,15 +135,24 @@ function render({ model, el }) {
     resting = setTimeout(sendStill, STILL_AFTER);
   }
 
-  function sendStill() {
+  // All the charts on one canvas, as they stand on the page.
+  async function picture(scale) {
     const box = figures.getBoundingClientRect();
-    if (!box.width || !views().length) return;
-    const still = Object.assign(element("canvas", ""), { width: box.width, height: box.height });
-    for (const canvas of figures.querySelectorAll("canvas")) {
-      const { x, y, width, height } = canvas.getBoundingClientRect();
-      still.getContext("2d").drawImage(canvas, x - box.x, y - box.y, width, height);
+    const size = { width: box.width * scale, height: box.height * scale };
+    const canvas = Object.assign(element("canvas", ""), size);
+    const pen = Object.assign(canvas.getContext("2d"), { fillStyle: "white" });
+    pen.fillRect(0, 0, size.width, size.height);
+    const placed = views().map(([, view]) => [view, view.container().getBoundingClientRect()]);
+    for (const [view, { x, y }] of placed) {
+      const at = [x - box.x, y - box.y].map((pixels) => Math.round(pixels * scale));
+      pen.drawImage(await view.toCanvas(scale), ...at);
     }
-    model.send({ type: "still", png: still.toDataURL().split(",")[1] });
+    return canvas;
+  }
+
+  async function sendStill() {
+    if (!figures.offsetWidth || !views().length) return;
+    model.send({ type: "still", png: (await picture(1)).toDataURL().split(",")[1] });
   }
 
   function receiveFrame(frame) {

@@ -21,7 +21,8 @@ class Frame:
     ``figures`` holds charts (from ``charts.<name>.figure``) and small tables by name, in reading
     order. ``facts`` are the headline numbers, by label. ``status`` says how the answer was found
     and ``notes`` warn about it. ``code`` reproduces ``model`` and ``fit``. All text is plain text.
-    ``extra`` is anything else that the panel wants to keep with the answer.
+    ``key`` is a legend for all the charts: the colour of each entry, such as "● own ties", whose
+    first word is its symbol. ``extra`` is anything else to keep with the answer.
     """
 
     figures: Mapping[str, Figure | pd.DataFrame]
@@ -32,6 +33,7 @@ class Frame:
     status: str = ""
     notes: Sequence[str] = ()
     extra: Any = None
+    key: Mapping[str, str] = field(default_factory=dict)
 
 
 class Refusal(ValueError):
@@ -105,6 +107,7 @@ class Stage(anywidget.AnyWidget):
             frame = self.frame
             figures = [[k, _changes(f, old.figures.get(k))] for k, f in frame.figures.items()]
             message = {"figures": figures, "facts": list(frame.facts.items()), "code": frame.code}
+            message["key"] = list(frame.key.items())
             self.send({"type": "frame", "status": self.status, "id": self.model_id, **message})
 
     def _send_vega(self) -> None:

@@ -150,8 +150,8 @@ def beta_densities(
         peak = prior.mean + prior.sd * np.linspace(-4, 4, 61)
         x = np.concatenate([np.linspace(0, 1, 101), peak, [low, high, low - 1e-6, high + 1e-6]])
         x = np.unique(x.clip(0.005 * (prior.a < 1), 1 - 0.005 * (prior.b < 1)))
-        y = prior.pdf(x)
-        data += rows(x=x, y=y, shade=y * ((low <= x) & (x <= high)), series=name)
+        y = prior.pdf(x).round(4)
+        data += rows(x=x.round(7), y=y, shade=y * ((low <= x) & (x <= high)), series=name)
     figure = curves(
         data,
         parts.series(named, colors, width=width, symbolType="stroke"),

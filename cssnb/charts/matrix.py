@@ -16,7 +16,7 @@ from .parts import Domain, categories, field, layer, layered, text, tips
 from .ties import as_network, changes, value_range
 
 EVERY_CELL = 60  # up to this many actors, even an empty cell is a mark that can be clicked
-NO_DATA = "#f6dfb2"
+NO_DATA, UNDER_CROSS = "#f6dfb2", "#fde9dc"
 
 
 def _shade(domain: Iterable[float], legend: Spec | None) -> Spec:
@@ -114,6 +114,10 @@ def sociomatrix(
         shape = {**color, "scale": {"domain": list(colors), "range": ["cross", "circle"]}}
         dot = {"type": "point", "filled": True, "opacity": 1, "size": min(0.55 * step**2, 200)}
         dot |= {"stroke": "white", "strokeWidth": step / 20}
+        if step < 12:  # a small cross is lost on a dark cell
+            only = {"transform": [{"filter": "datum.series == 'added'"}]}
+            layers.append(layer("changes", {**box, "color": UNDER_CROSS}, **at) | only)
+            dot["strokeWidth"] = 0
         layers.append(layer("changes", dot, **at, color=color, shape=shape, tooltip=tip))
     edges = cuts * step
     if highlight in net.actors.index:

@@ -1,14 +1,23 @@
 """Altair charts that carry the theme and show offline, leaving Altair's own settings alone."""
 
+import sys
 from typing import TYPE_CHECKING, Any
-
-import altair as alt
-from altair.utils import update_nested
-from altair.utils.schemapi import debug_mode
 
 from . import display
 from .figure import INDEPENDENT, Spec
 from .theme import CONFIG
+
+# Altair's validator would load this optional parser of web addresses, which Jupyter installs. It
+# builds dozens of grammars, a third of Altair's cost in memory and most of it in time, for nothing.
+_UNUSED = {"rfc3987_syntax"} - sys.modules.keys()
+sys.modules.update(dict.fromkeys(_UNUSED))  # type: ignore[arg-type]
+try:
+    import altair as alt
+    from altair.utils import update_nested
+    from altair.utils.schemapi import debug_mode
+finally:
+    for _name in _UNUSED:
+        del sys.modules[_name]
 
 _Base = alt.LayerChart if TYPE_CHECKING else object
 

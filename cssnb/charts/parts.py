@@ -187,16 +187,21 @@ def ranges(
     return [layer(data, bar, **span, **place), layer(data, dot, **{along: value}, **place)]
 
 
-def captions(pixels: np.ndarray, labels: np.ndarray, **place: Spec) -> tuple[Spec, Columns]:
+def captions(
+    pixels: np.ndarray, labels: np.ndarray, alone: float = 0, **place: Spec
+) -> tuple[Spec, Columns]:
     """The layer that names the ``points``, and the columns that it needs.
 
     ``pixels`` is (2, n), with y upwards. Each name takes the first corner of its point where it
-    covers no other name or point, and is left to the tooltip if there is none.
+    covers no other name or point. It is left to the tooltip if there is none, or if another point
+    is nearer than ``alone`` pixels.
     """
     n = len(labels)
     taken = np.column_stack([np.tile(pixels, 2).T, np.full((2 * n, 2), 3.0)])  # centre, half size
     shift, shown = np.zeros((n, 2)), np.full(n, "", object)
     for i, label in enumerate(labels[:MAX_CAPTIONS]):
+        if np.count_nonzero(np.hypot(*(pixels - pixels[:, [i]])) < alone) > 1:
+            continue
         half = np.array([min(3.4 * len(label), 60), 5])
         corners = np.array([[1, 1], [-1, 1], [1, -1], [-1, -1]]) * (half + 4)
         apart = np.abs((pixels[:, i] + corners)[:, None] - taken[:, :2]) >= taken[:, 2:] + half

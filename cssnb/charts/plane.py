@@ -23,7 +23,7 @@ STYLES = {
     "negative": (theme.VERMILION, theme.DASH),
     "one-way": (theme.GREY, theme.SOLID),
     "mutual": (theme.NAVY, theme.SOLID),
-    "in both": ("#aab2bb", theme.SOLID),
+    "in both": ("#98a2ad", theme.SOLID),
     "added": (theme.ADDED, [7, 3]),
     "missing": (theme.MISSING, [2, 3]),
 }
@@ -199,6 +199,8 @@ def ties(
     aside = -1j * along * 0.3 * head * shown[k, j]
     gap = np.minimum(plane.radius + 1.5 + head, np.abs(span) * plane.unit)
     start, end = z[j] + aside, z[k] + aside - along * gap * net.directed
+    digits = int(np.ceil(np.log10(plane.unit))) + 1  # to a tenth of a pixel
+    start, end = start.round(digits), end.round(digits)
     ids = text(net.labels)
     data = rows(
         j=j,
@@ -223,7 +225,7 @@ def ties(
     }
     thin = float(np.clip(plane.radius / 9, 0.6, 1.8))
     bold = "datum.series == 'added' || datum.series == 'missing'"
-    line = {"type": "rule", "strokeWidth": {"expr": f"{thin} * ({bold} ? 1.5 : 1)"}, "clip": True}
+    line = {"type": "rule", "strokeWidth": {"expr": f"{thin} * ({bold} ? 1.25 : 1)"}, "clip": True}
     layers = [layer("ties", line, **XY, **parts.FAR_CORNER, color=color, strokeDash=dash, **common)]
     if net.directed:
         arrow = {"type": "point", "shape": ARROWHEAD, "filled": True, "size": head**2, "clip": True}

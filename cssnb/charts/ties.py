@@ -18,6 +18,8 @@ def as_network(source: Any) -> Network:
     elif hasattr(source, "tie_probability"):
         values = source.tie_probability
         source = source.network.with_values(values) if hasattr(source, "network") else values
+    elif isinstance(getattr(source, "network", None), Network):
+        source = source.network
     net = source if isinstance(source, Network) else Network(source)
     check_size("actors for one chart", net.n, MAX_ACTORS)
     return net

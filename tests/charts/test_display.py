@@ -49,7 +49,7 @@ from cssnb import charts
 figure = charts.bars.figure({"a": 1})
 assert "altair" not in sys.modules
 figure.to_altair()._repr_mimebundle_()
-assert "vl_convert" not in sys.modules
+assert not {"vl_convert", "rfc3987_syntax"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -32,9 +32,8 @@ QUIET_LAB = [
 ]
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    "notebook-extension/tracker": {"windowingMode": "none"},
 }
-PATIENCE = 240_000  # ms; a first fit may have to compile
+PATIENCE = 600_000  # ms; the first fits may have to compile, on a busy machine
 
 
 class Lab:
@@ -115,7 +114,11 @@ def jupyter_lab(folder, chromium):
             assert server.poll() is None, (home / "server.log").read_text()
             time.sleep(0.1)
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
+            browser = playwright.chromium.launch(
+                executable_path=chromium,
+                args=QUIET_CHROMIUM,
+                ignore_default_args=["--hide-scrollbars"],  # they take room on a student's screen
+            )
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             yield Lab(page, folder, f"http://127.0.0.1:{port}/lab?token={token}")
             browser.close()

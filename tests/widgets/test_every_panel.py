@@ -147,7 +147,7 @@ def awkward(directed):
 def test_a_panel_takes_the_users_own_data(name, directed, short_fits):
     reports = awkward(directed)
     net = reports.consensus()
-    panel = getattr(widgets, name)(net if name.startswith("latent") else reports)
+    panel = getattr(widgets, name)(net if name.startswith(("latent", "placebo")) else reports)
     if name == "latent_fit":
         panel.set(same="it's <i>", color="it's <i>", hide=True)
     check_page(Page(panel))
