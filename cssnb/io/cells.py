@@ -14,7 +14,8 @@ Place = Callable[[int], str]
 #: What statistics programs and spreadsheets write for a missing value, in lower case.
 NA_WORDS = {"", "na", "n/a", "#n/a", "nan", "<na>", "null", "."}
 
-_INVISIBLE = dict.fromkeys([0, 0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF])
+_CONTROLS = [*range(9), *range(14, 28), 127]  # these are not spaces, and XML cannot hold them
+_INVISIBLE = dict.fromkeys([*_CONTROLS, 0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF])
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _DECORATED = re.compile(rf"({_WHOLE.pattern})\.0+|'([=+@-].*)")
 

@@ -1,7 +1,6 @@
 """Results for other programs: UCINET, spreadsheets and ArviZ."""
 
 import csv
-import io
 import re
 from collections.abc import Mapping
 from numbers import Real
@@ -20,6 +19,9 @@ from .files import Source, replacing
 
 if TYPE_CHECKING:
     import xarray as xr
+
+_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+@-]|[\t\r])")
+_AXES = {"sensitivity": "category", "specificity": "category", "share": "state"}
 
 
 def write_dl(data: Network | Reports | Mapping[Any, Network], path: Source) -> None:
@@ -75,23 +77,17 @@ def write_table(table: Any, path: Source, format: str | None = None) -> None:
 
 def _inert(cell: Any) -> Any:
     """A cell that no spreadsheet takes for a formula when it opens a CSV file."""
-    if isinstance(cell, Real) or pd.isna(cell) is True:
-        return cell
-    risky = re.match(r"\s*[=+@-]|[\t\r]", str(cell)) and not re.fullmatch(
-        r"-\d+(\.\d+)?", str(cell)
-    )
-    return f"'{cell}" if risky else cell
+    return f"'{cell}" if not isinstance(cell, Real) and _FORMULA.match(str(cell)) else cell
 
 
 def _write_csv(frame: pd.DataFrame, stream: IO[bytes]) -> None:
     frame = frame.set_axis([_inert(name) for name in frame.columns], axis=1)
     for c, dtype in enumerate(frame.dtypes):
-        if dtype.kind == "O":
-            frame.isetitem(c, np.frompyfunc(_inert, 1, 1)(frame.iloc[:, c].to_numpy(object)))
+        cells = frame.iloc[:, c]
+        if dtype.kind == "O" and any(map(_FORMULA.match, map(str, cells.astype(str).unique()))):
+            frame.isetitem(c, np.frompyfunc(_inert, 1, 1)(cells.to_numpy(object)))
     # Quotes keep "a;=b" in one cell where the separator is a semicolon; the mark is for Excel.
-    text = io.TextIOWrapper(stream, "utf-8-sig", newline="")  # type: ignore[type-var]
-    frame.to_csv(text, index=False, quoting=csv.QUOTE_NONNUMERIC)
-    text.detach()
+    frame.to_csv(stream, index=False, quoting=csv.QUOTE_NONNUMERIC, encoding="utf-8-sig")
 
 
 def _write_xlsx(frame: pd.DataFrame, stream: IO[bytes]) -> None:
@@ -124,14 +120,14 @@ def to_datatree(fit: Any) -> "xr.DataTree":
     """A fit's draws as the ``posterior`` group of a DataTree, in (chain, draw, ...) order."""
     import xarray as xr
 
-    variables = {}
-    for name, draws in fit.draws.items():
+    effects, variables = getattr(fit, "effect_draws", {}), {}
+    for name, draws in (fit.draws | effects).items():
         dims = ["chain", "draw", *(f"{name}_dim_{axis}" for axis in range(draws.ndim - 2))]
-        coords: dict[str, Any] = {
-            d: np.arange(size) for d, size in zip(dims, draws.shape, strict=True)
-        }
-        if name in fit.draw_labels:
-            coords[dims[-1]] = [x if isinstance(x, Real) else str(x) for x in fit.draw_labels[name]]
-        variables[name.replace("/", "_")] = xr.DataArray(draws.copy(), coords, dims)
+        coords: list[Any] = [np.arange(size) for size in draws.shape]
+        if labels := fit.draw_labels.get(name):
+            coords[-1] = labels if {*map(type, labels)} == {int} else list(map(str, labels))
+            dims[-1] = "actor" if name in effects else _AXES.get(name, dims[-1])
+        key = name.replace("/", "_") + "_" * (name in ("chain", "draw", "actor"))
+        variables[key] = xr.DataArray(draws.copy(), coords, dims)
     posterior = xr.Dataset(variables, attrs={"inference_library": "cssnb"})
     return xr.DataTree.from_dict({"posterior": posterior})

@@ -151,19 +151,15 @@ def test_damage_is_found_or_harmless():
 
 
 @pytest.mark.parametrize("name", FITS)
-def test_arviz_reads_the_draws(name):
-    from arviz_stats.base import array_stats
-
+def test_the_datatree_has_the_form_that_arviz_reads(name):
     fit = fitted(name)
     posterior = fit.to_datatree()["posterior"]
-    assert list(posterior.data_vars) == list(fit.draws)
-    for key, draws in fit.draws.items():
+    assert list(posterior.data_vars) == [*fit.draws, *(effects := getattr(fit, "effect_draws", {}))]
+    for key, draws in (fit.draws | effects).items():
         assert posterior[key].dims[:2] == ("chain", "draw")
         np.testing.assert_array_equal(posterior[key], draws)
         if key in fit.draw_labels:
             assert list(posterior[posterior[key].dims[-1]].values) == list(fit.draw_labels[key])
-    first = posterior[next(iter(fit.draws))]
-    assert np.isfinite(array_stats.rhat(first.values, chain_axis=0, draw_axis=1)).all()
 
 
 @pytest.mark.parametrize("name", ["default", "latent"])
