@@ -27,6 +27,8 @@ from .io.store import load_fit as load_fit
 from .io.ucinet import read_ucinet as read_ucinet
 from .lsm.fit import fit_lsm as fit_lsm
 from .lsm.model import LatentSpaceModel as LatentSpaceModel
+from .lsm.priors import InverseGamma as InverseGamma
+from .lsm.priors import Normal as Normal
 from .lsm.result import LSMFit as LSMFit
 from .lsm.scores import cross_validate as cross_validate
 from .lsm.simulate import simulate_network as simulate_network

@@ -53,11 +53,9 @@ def density_of(kind: type) -> Callable[[Any], Any]:
     """Register a plain function, which may not allocate, as a target's :func:`log_density`."""
 
     def register(function: Any) -> Any:
-        @overload(
-            log_density,
-            jit_options={**INLINE, "error_model": "numpy", "no_cfunc_wrapper": True},
-            strict=False,
-        )
+        options: Any = {**INLINE, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+        @overload(log_density, jit_options=options, strict=False)
         def choose(target: Any, theta: Any, grad: Any, value: Any) -> Any:
             return function if getattr(target, "instance_class", None) is kind else None
 
@@ -67,27 +65,42 @@ def density_of(kind: type) -> Callable[[Any], Any]:
 
 
 class Moves(NamedTuple):
-    """Collective moves: first the stretches, then the shifts. Build them with :func:`moves`."""
+    """Collective moves: the stretches, the shears, then the shifts. See :func:`moves`."""
 
     stretches: int
+    sources: np.ndarray  # (stretch + shear,): where in θ its direction starts
     spans: np.ndarray  # (move, 2): the start and stop of the parameters that it changes
     patterns: np.ndarray  # (move, parameter): the direction of a shift
+    axes: np.ndarray  # (axis, k): the parameters, and then the moves, that belong to each
 
 
 def moves(
-    size: int, stretches: Sequence[slice] = (), shifts: Sequence[tuple[slice, Any]] = ()
+    size: int,
+    stretches: Sequence[slice] = (),
+    shifts: Sequence[tuple[slice, Any]] = (),
+    shears: Sequence[tuple[slice, slice]] = (),
+    axes: Sequence[slice] = (),
 ) -> Moves:
-    """Moves of ``size`` parameters: disjoint slices to multiply, and (slice, direction) to add.
+    """Moves of ``size`` parameters: disjoint slices to multiply, (slice, direction) to add, and
+    (slice, source) to add a multiple of the source to. No shear may change another's source.
 
     Warm-up learns which mixtures of them run along ridges. Shifts of single parameters therefore
     give those parameters a dense mass matrix. No move may be a mixture of the others.
+    ``axes`` are slices that can be rotated into each other with no change in the density. Each
+    needs the same shifts, and is the source of the same shears, in the same order.
     """
-    spans = [*stretches, *(span for span, _ in shifts)]
+    sources = [span.indices(size)[0] for span in [*stretches, *(source for _, source in shears)]]
+    spans = [*stretches, *(span for span, _ in [*shears, *shifts])]
     patterns = np.zeros((len(spans), size))
-    for row, (span, direction) in enumerate(shifts, len(stretches)):
+    for row, (span, direction) in enumerate(shifts, len(sources)):
         patterns[row, span] = direction
     ends = np.array([span.indices(size)[:2] for span in spans], np.uint64).reshape(-1, 2)
-    return Moves(len(stretches), ends, patterns)
+    anchors = [None] * len(stretches) + [z for _, z in shears] + [z for z, _ in shifts]
+    members = [
+        [*range(size)[z], *(size + m for m, a in enumerate(anchors) if a == z)] for z in axes
+    ]
+    grouped = np.array(members if len(axes) > 1 else [[]], np.intp)
+    return Moves(len(stretches), np.array(sources, np.uint64), ends, patterns, grouped)
 
 
 class Tuning(NamedTuple):
@@ -118,10 +131,11 @@ def _move_forces(moves: Moves, theta: np.ndarray, force: np.ndarray) -> None:
     """After the gradient, write the slope along each move; a stretch adds its log Jacobian's."""
     for m in range(len(moves.spans)):
         start, stop = moves.spans[m, 0], moves.spans[m, 1]
-        direction = theta if m < moves.stretches else moves.patterns[m]
+        direction = theta if m < len(moves.sources) else moves.patterns[m]
+        source = moves.sources[m] if m < len(moves.sources) else start
         slope = float(stop - start) if m < moves.stretches else 0.0
         for i in range(start, stop):
-            slope += force[i] * direction[i]
+            slope += force[i] * direction[i - start + source]
         force[len(theta) + m] = slope
 
 
@@ -150,20 +164,27 @@ def _kick(
 def _drift(moves: Moves, theta: np.ndarray, velocity: np.ndarray, time: float) -> float:
     """Move for ``time`` and return the log Jacobian.
 
-    Half of each stretch comes before the shifts and half after, which makes the step reversible.
+    Half of each stretch and shear comes before the shifts and half, in the opposite order, after
+    them, which makes the step reversible.
     """
-    size, log_jacobian = len(theta), 0.0
+    size, halved, log_jacobian = len(theta), len(moves.sources), 0.0
     for half in range(2):
-        for m in range(moves.stretches):
+        for turn in range(halved):
+            m = halved - 1 - turn if half else turn
             start, stop, rate = moves.spans[m, 0], moves.spans[m, 1], time * velocity[size + m] / 2
-            factor = math.exp(rate)
-            log_jacobian += float(stop - start) * rate
-            for i in range(start, stop):
-                theta[i] *= factor
+            if m < moves.stretches:
+                factor = math.exp(rate)
+                log_jacobian += float(stop - start) * rate
+                for i in range(start, stop):
+                    theta[i] *= factor
+            else:
+                into, source = theta[start:stop], theta[moves.sources[m] :]
+                for j in range(len(into)):
+                    into[j] += rate * source[j]
         if half == 0:
             for i in range(size):
                 theta[i] += time * velocity[i]
-            for m in range(moves.stretches, len(moves.spans)):
+            for m in range(halved, len(moves.spans)):
                 amount = time * velocity[size + m]
                 for i in range(moves.spans[m, 0], moves.spans[m, 1]):
                     theta[i] += amount * moves.patterns[m, i]
@@ -222,19 +243,27 @@ def inverse_masses(moves: Moves, forces: np.ndarray) -> tuple[np.ndarray, np.nda
     """A :class:`Tuning`'s variances and mixing, from the forces at a window of draws.
 
     The variance of a force is the curvature in its direction. Unlike the variance of the draws it
-    is known after a few iterations, and a configuration's idle rotation does not inflate it.
+    is known after a few iterations, and a configuration's idle rotation does not inflate it. The
+    axes share their masses, which must still suit them after the configuration has turned.
     """
     size, count = moves.patterns.shape[1], len(moves.spans)
     squares = np.einsum("ti,ti->i", forces, forces) / len(forces) + 1e-12
+    squares[moves.axes] = squares[moves.axes].mean(axis=0)
     for start, stop in moves.spans[: moves.stretches].tolist():
         block = squares[start:stop]  # an actor who idled far away must not come back at full speed
         np.maximum(block, 0.1 * np.sort(block)[len(block) // 2], out=block)
     curvature = np.diag(squares[size:])
     if np.count_nonzero(np.diff(forces[:, 0])) >= 3 * count:
-        curvature = 1e-9 * curvature + forces[:, size:].T @ forces[:, size:] / len(forces)
+        products = forces[:, size:].T @ forces[:, size:] / len(forces)
+        turning = moves.axes[:, moves.axes[0] >= size] - size
+        alike = turning[:, :, None], turning[:, None, :]
+        shared = products[alike].mean(axis=0)
+        products[turning], products[:, turning] = 0, 0
+        products[alike] = shared
+        curvature = 1e-9 * curvature + products
     curvature += np.diag(2.0 * (np.arange(count) < moves.stretches))  # a speed limit for stretches
     mixing = np.linalg.inv(curvature)
-    starts, stops = moves.spans[moves.stretches :].T
+    starts, stops = moves.spans[len(moves.sources) :].T
     squares[starts[stops - starts == 1]] *= 1e6  # a shift of its own already moves it
     return 1 / squares[:size], (mixing + mixing.T) / 2
 

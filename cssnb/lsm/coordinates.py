@@ -1,12 +1,12 @@
 """The sampler's coordinates θ: their units, priors and moves, and the way back to named draws."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from .. import hmc
 from .design import LOADING_PRIOR, NOISE_PRIOR, Design
-from .lanes import LANES
 from .layout import Layout
 from .model import LATENT_TERMS
 from .priors import InverseGamma, Normal
@@ -26,8 +26,7 @@ class Coordinates:
         model, n = design.model, design.net.n
         self.design, self.level, self.unit = design, level, unit
         self.layout = Layout(n, design.net.directed)
-        self.first = len(design.coefficients) + len(design.own)
-        self.size = self.first + n * (len(design.effects) + design.dim)
+        self.first, self.size = len(design.coefficients + design.own), design.size
         starts = [self.first + n * row for row in range(len(design.effects) + 1)]
         spans = map(slice, starts, [*starts[1:], self.size])
         self.blocks = dict(zip(design.variances, spans, strict=False))
@@ -80,25 +79,30 @@ class Coordinates:
             *(_scratch(*shape) for shape in [*shapes, (diagonals, 2 * width)]),
         )
 
-    def moves(self, size: int | None = None) -> hmc.Moves:
-        """The moves along this model's ridges, for a θ of ``size`` if more has been appended.
+    def moves(
+        self, size: int = 0, stretches: Sequence[slice] = (), shifts: Sequence[Any] = ()
+    ) -> hmc.Moves:
+        """The moves along this model's ridges, and those given for a longer θ of ``size``.
 
         Each variance's block stretches, and so does the intercept, along with distances. Effects
-        shift against the intercept and against covariates
-        that belong to the actor, and positions shift together where only distances matter.
+        shift against the intercept and against covariates that belong to the actor. Positions shift
+        together, which changes no distance, and adds to an inner product only a multiple of each
+        end's position, which a shear takes out of its effect.
         """
         design, n = self.design, self.design.net.n
-        shifts: list[tuple[slice, Any]] = [(slice(i, i + 1), 1.0) for i in range(self.first)]
+        shifts = [*shifts, *((slice(i, i + 1), 1.0) for i in range(self.first))]
         for name in design.effects:
             x = design.x.swapaxes(1, 2) if name.endswith("receiver") else design.x
             possible = design.possible.T if name.endswith("receiver") else design.possible
             shifts += [(self.blocks[f"{name}_var"], p) for p in _actor_patterns(x, possible)]
-        stretches = list(self.blocks.values())
+        stretches, shears = [*stretches, *self.blocks.values()], []
+        axes = [slice(self.size - (d + 1) * n, self.size - d * n) for d in range(design.dim)]
         if design.model.latent == "distance":
             stretches.append(slice(0, 1))
-            starts = range(self.blocks["latent_var"].start, self.size, n)
-            shifts += [(slice(start, start + n), 1.0) for start in starts]
-        return hmc.moves(size or self.size, stretches, shifts)
+        else:
+            shears = [(self.blocks[f"{name}_var"], z) for name in design.effects for z in axes]
+        shifts += [(z, 1.0) for z in axes]
+        return hmc.moves(size or self.size, stretches, shifts, shears, axes)
 
     def named(self, theta: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
         """Draws (..., parameter) of θ by name, in the data's units.

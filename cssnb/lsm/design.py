@@ -68,6 +68,7 @@ class Design:
         self.own = ["noise_var"] * (model.family == "normal")
         self.own += ["negative_loading"] * (model.family == "multinomial" and self.dim > 0)
         self.scalars = self.coefficients + self.own + self.variances
+        self.size = len(self.coefficients + self.own) + net.n * (len(self.effects) + self.dim)
         for name in model.priors:
             check_option("parameter in `priors`", name, self.scalars)
 

@@ -48,13 +48,13 @@ def fit_lsm(
     check_count("chains", chains)
     check_count("draws", draws)
     check_count("thin", 1 if thin is None else thin)
-    seed = resolve_seed(seed)
-    posterior = Posterior(Design(net, model))
+    check_count("warmup", 20 if warmup is None else warmup, 20)
+    seed, design = resolve_seed(seed), Design(net, model)
+    check_size("stored draws", chains * max(draws, warmup or 0) * design.size)
+    posterior = Posterior(design)
     coordinates = posterior.coordinates
     moves = coordinates.moves()
     warmup = 200 + 10 * len(moves.spans) if warmup is None else warmup
-    check_count("warmup", warmup, 20)
-    check_size("stored draws", chains * (draws + warmup) * coordinates.size)
 
     rngs, cost = [stream(seed, c) for c in range(chains)], posterior.packed[0].size
     starts = posterior.start() + np.array([rng.normal(0, 0.1, coordinates.size) for rng in rngs])
@@ -71,16 +71,16 @@ def fit_lsm(
         runs = run_chains(samplers, chains * (warmup + draws), threads, progress)
         named = coordinates.named(np.stack([run.draws for run in runs]), stream(seed, 0, 1))
         stuck = _stuck(runs, coordinates)
-        fit = LSMFit(posterior, seed, named, sum(run.divergences for run in runs), stuck.any())
+        divergences = sum(run.divergences for run in runs)
+        fit = LSMFit(posterior, seed, named, divergences, bool(stuck.any()))
         starts = np.array([run.draws[-1] for run in runs])
+        affordable = 4 * sum(run.steps for run in runs) * (cost + 500) < PATIENCE
         if stuck.any():
             starts[stuck] = starts[~stuck][0]
-        elif not patient or not fit.convergence_note:
-            break
-        elif 4 * sum(run.steps for run in runs) * (cost + 500) > PATIENCE:
-            break
-        else:
+        elif patient and affordable and fit.convergence_note:
             thin *= 4
+        else:
+            break
     for note in fit.notes if warn else ():
         warnings.warn(note, FitWarning, stacklevel=2)
     return fit

@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from ..jit import VECTORISE, helper
 
+intrinsic: Any = extending.intrinsic  # whose annotations leave no room for the typing context
 LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 

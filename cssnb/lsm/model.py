@@ -21,14 +21,14 @@ RESERVED |= {*EFFECTS, *(f"{effect}_var" for effect in EFFECTS)}
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LatentSpaceModel:
-    """Ties that are independent given the linear predictor
+    """Ties that are independent given a linear predictor, which for 0/1 ties is their log odds:
 
-    η[i, j] = intercept + Σ coefficient · covariate[i, j] + sender[i] + receiver[j] + f(z[i], z[j]).
+    θ[j, k] = intercept + Σ coefficient · covariate[j, k] + sender[j] + receiver[k] + f(u[j], u[k]).
 
     latent
-        f is ``"distance"``, −|z[i] − z[j]|; ``"inner"``, z[i] · z[j]; or ``None``.
+        f is ``"distance"``, −|u[j] − u[k]|; ``"inner"``, u[j] · u[k]; or ``None``.
     dim
-        The number of dimensions of z.
+        The number of dimensions of the positions u.
     sender, receiver
         Random effects: by default on for a directed network and off for an undirected one, where
         either turns on one sociality effect.

@@ -160,6 +160,7 @@ class LSMFit:
     def _predicted(self, function: Callable[[np.ndarray, Any], np.ndarray]) -> np.ndarray:
         design = self._design
         mean = self._average(lambda draws: function(design.predictor(draws), design.extra(draws)))
+        mean = mean if self.network.directed else (mean + mean.T) / 2  # against rounding
         return np.where(design.possible, mean, 0)
 
     @cached_property
@@ -253,21 +254,19 @@ class LSMFit:
 
         save_fit(self, path)
 
-    def to_arrays(self) -> Draws:
+    def to_arrays(self) -> dict[str, Any]:
         """All that :meth:`from_arrays` needs beside the network, the model and the seed."""
-        arrays = {f"draws{i}": self._named[name] for i, name in enumerate(_names(self._design))}
-        if "position_draws" in vars(self):
-            arrays["aligned"] = self.position_draws
-        return arrays | {"faults": np.array([self.divergences, self._stuck])}
+        aligned = {"aligned": self.position_draws} if "position_draws" in vars(self) else {}
+        faults = {"divergences": self.divergences, "stuck": self._stuck}
+        return {"draws": dict(self._named), **faults, **aligned}
 
     @classmethod
     def from_arrays(
-        cls, data: Network, model: LatentSpaceModel, seed: int, arrays: Mapping[str, np.ndarray]
+        cls, data: Network, model: LatentSpaceModel, seed: int, arrays: Mapping[str, Any]
     ) -> "LSMFit":
         """The fit that :meth:`to_arrays` described."""
-        design = Design(data, model)
-        named = {name: arrays[f"draws{i}"] for i, name in enumerate(_names(design))}
-        fit = cls(Posterior(design), seed, named, *arrays["faults"].tolist())
+        parts = (arrays[part] for part in ("draws", "divergences", "stuck"))
+        fit = cls(Posterior(Design(data, model)), seed, *parts)
         if "aligned" in arrays:
             fit.position_draws = arrays["aligned"]
         return fit
@@ -277,7 +276,3 @@ class LSMFit:
         head = f"{self.model}\n{self.network.n} actors; {chains} × {draws} draws; seed {self.seed}"
         table = self.summary().to_string(float_format="{:.4g}".format)
         return "\n".join([head, table, *self.notes])
-
-
-def _names(design: Design) -> list[str]:
-    return design.scalars + design.effects + ["positions"] * (design.dim > 0)

@@ -124,7 +124,7 @@ def network(model, draw, n, directed, rng, missing=0.15):
 
 
 def log_posterior(model, draws, net):
-    """The log density of each draw, up to a constant, with the effects' variances integrated out."""
+    """Each draw's log density, up to a constant, with the effects' variances integrated out."""
     result = log_chances(model, draws, net).sum(axis=1)
     variances = effects(model, net.directed)
     for name, prior in model.priors.items():
