@@ -8,11 +8,12 @@ from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as ipw
+import numpy as np
 import pandas as pd
 
 from cssnb import CSSFit, Reports, charts, datasets, read_reports, write_table
 
-from . import controls, fitting
+from . import controls, fitting, pictures
 from .panel import Changes, Panel, Values
 from .panel_studio import prior_studio
 from .source import script
@@ -29,16 +30,16 @@ MENUS: dict[str, dict[Any, str]] = {
         "listed": "listed: only the rows given",
     },
     "actors": {"listed": "listed: the ids in the file"},
-    "informants": {"all": "all: every actor answered", "listed": "listed: those in the file"},
     "layout": {name: name for name in ("long", "ragged", "matrix")},
     "directed": {True: "True", False: "False"},
     "self_ties": {True: "True", False: "False"},
 }
 #: Those that are typed, each with an example.
 TYPED = {
+    "informants": "all, listed, or the ids",
     "perceiver": "a column's name",
     "sender": "a column's name",
-    "receiver": "a column's name",
+    "receiver": "a column, or a list",
     "tie": "a column's name, or False",
     "threshold": "3",
     "missing": "9, -99",
@@ -49,7 +50,7 @@ TYPED = {
 }
 ARGUMENTS = [*MENUS, *TYPED]
 EXAMPLE = """firm = cssnb.datasets.firm()
-reports = cssnb.read_reports(firm.to_frame(), actors=firm.actors)"""
+reports = cssnb.read_reports(firm.to_frame(), actors=firm.actors, name=firm.name)"""
 
 
 def _write_graphml(fit: CSSFit, stream: io.BytesIO) -> None:
@@ -94,6 +95,7 @@ class YourData(Panel):
         made |= {k: controls.Choice(k, {None: ""} | menu, None) for k, menu in MENUS.items()}
         for name, example in TYPED.items():
             made[name] = ipw.Text(description=name, placeholder=example, continuous_update=False)
+        made["example"] = controls.Button("Download the example as a template", self._template)
         made["heading"] = controls.text("Download, with the studio's priors")
         for name, (label, *_) in DOWNLOADS.items():
             made[name] = controls.Button(label, lambda v, name=name: self._download(name))  # type: ignore[misc]
@@ -112,7 +114,17 @@ class YourData(Panel):
         return self.frame.extra
 
     def _unasked(self, v: Values) -> list[str]:
-        return [k for k in ARGUMENTS if not (v.options or k in self._wanted or k in _arguments(v))]
+        shown = {*self._wanted, *_arguments(v)}
+        return [k for k in ARGUMENTS if not (v.options or k in shown)] + ["example"] * bool(v.files)
+
+    def still(self) -> charts.Figure:
+        """The preview and the chains, above the studio."""
+        return charts.combine([super().still(), self.studio.still()], columns=1)
+
+    def _template(self, v: Values) -> Changes:
+        write_table(datasets.firm(), stream := io.BytesIO(), "csv")
+        self.stage.download("simulated_firm.csv", stream.getvalue())
+        return {}
 
     def _download(self, name: str) -> Changes:
         (_, file, write), stream = DOWNLOADS[name], io.BytesIO()
@@ -158,7 +170,10 @@ def _arguments(v: Values) -> dict[str, Any]:
             try:
                 value = ast.literal_eval(typed)
             except (ValueError, SyntaxError):
-                value = typed
+                several = name in ("informants", "missing") and "," in typed
+                value = [part.strip() for part in typed.split(",")] if several else typed
+            if name == "informants" and value not in ("all", "listed") and np.isscalar(value):
+                value = [value]  # one id, which the reader would take for a file's name
             given[name] = list(value) if isinstance(value, tuple) else value
     return given
 
@@ -167,7 +182,7 @@ def _read(v: Values) -> tuple[Reports, str]:
     """The survey, and the code that reads it from files of the same names."""
     if not v.files:
         firm = datasets.firm()
-        return read_reports(firm.to_frame(), actors=firm.actors), EXAMPLE
+        return read_reports(firm.to_frame(), actors=firm.actors, name=firm.name), EXAMPLE
 
     def call(use: Callable[[File], Any]) -> tuple[Any, dict[str, Any]]:
         files = [use(file) for file in v.files]
@@ -177,7 +192,9 @@ def _read(v: Values) -> tuple[Reports, str]:
     source, arguments = call(File.open)
     names, shown = call(lambda file: file.name)
     written = "".join(f", {name}={value!r}" for name, value in shown.items())
-    return read_reports(source, **arguments), f"reports = cssnb.read_reports({names!r}{written})"
+    title = v.files[0].name + f" and {len(v.files) - 1} more" * (len(v.files) > 1)
+    reports = read_reports(source, **arguments, name=title)
+    return reports, f"reports = cssnb.read_reports({names!r}{written})"
 
 
 def _first_lines(files: tuple[File, ...]) -> Frame:
@@ -211,7 +228,8 @@ def _describe(studio: Panel, source: str, warned: list[str]) -> Frame:
         "diagnostics": rows.rename_axis("slowest to mix").set_axis(
             ["mean", "R-hat", "ESS"], axis=1
         ),
-        "traces": charts.traces.figure({"Ties": fit.draws["arcs"]}, width=570, height=110),
+        "share": pictures.network(reports.share(), None, "Share who say yes", 200, 200),
+        "traces": charts.traces.figure({"Ties": fit.draws["arcs"]}, width=250, height=170),
     }
     told["status"] = f"{reports}\n{told['status']}"
     told["notes"] = [*warned, *told["notes"]]

@@ -9,6 +9,7 @@ import pytest
 
 import cssnb
 from cssnb import widgets
+from cssnb.widgets.upload import File
 from tests.widgets.catalogue import Page, ends, handles
 
 NAMES = ["=SUM(A1)", "<b>x</b>", "Zoë", "Dee"]
@@ -93,7 +94,7 @@ def test_too_large_an_upload_is_refused_and_nothing_is_lost(page):
 def test_every_option_reaches_the_reader(page, monkeypatch):
     from cssnb.widgets import panel_upload
 
-    def refuse(source, **arguments):
+    def refuse(source, name, **arguments):
         raise ValueError(repr(arguments))
 
     panel = page.panel
@@ -104,8 +105,20 @@ def test_every_option_reaches_the_reader(page, monkeypatch):
     upload(panel, "files", "s.csv", b"a,b\n1,2\n")
     for name in panel_upload.ARGUMENTS:
         (handle,) = handles(panel.controls[name])
-        trait, values = ("value", ["", "a column"]) if name in panel_upload.TYPED else ends(handle)
+        trait, values = ("value", ["", "listed"]) if name in panel_upload.TYPED else ends(handle)
         for value in values[::-1]:
             handle.set_state({trait: value})
             page.settle()
             assert page.status["text"] == repr({name: getattr(panel.values, name)} if value else {})
+
+
+def test_the_template_reads_back_and_respondents_can_be_typed(page):
+    panel = page.panel
+    panel.controls["example"].click()
+    template = cssnb.read_reports(io.BytesIO(page.files["simulated_firm.csv"]))
+    assert template.to_frame().equals(panel.reports.to_frame())
+    named = File("s.csv", b"id,f1,f2\nAl,Bo,none\nBo,Al,Cy\n")
+    panel.set(
+        asked="sent", actors="listed", missing="none, -", informants="Al, Bo, Cy", files=named
+    )
+    assert (len(panel.reports), panel.reports.tie.sum()) == (6, 3)
