@@ -9,6 +9,8 @@ from .css.bias import plant_bias as plant_bias
 from .css.comparison import average_network as average_network
 from .css.comparison import compare as compare
 from .css.fit import fit_css as fit_css
+from .css.held_out import compare_held_out as compare_held_out
+from .css.joint.result import JointFit as JointFit
 from .css.koskinen import koskinen_models as koskinen_models
 from .css.model import CSSModel as CSSModel
 from .css.priors import Beta as Beta

@@ -4,6 +4,7 @@ import numpy as np
 
 LIMITS = {
     "actors": 5_000,
+    "actors for a joint model": 1_000,
     "informants": 100_000,
     "reports": 50_000_000,
     "stored draws": 250_000_000,  # chains × draws × parameters

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..network import Network
+from .joint.result import JointFit
 from .result import CSSFit
 
 Weights = Mapping[str, float] | Sequence[float] | None
@@ -25,7 +26,7 @@ def compare(fits: Mapping[str, CSSFit], prior: Weights = None) -> pd.DataFrame:
     for name in table.index[table["log_evidence"].isna()]:
         raise ValueError(
             f"The evidence for {name!r} cannot be estimated from its draws. Refit it with more "
-            "draws or fewer categories, or compare the models by held-out reports."
+            "draws or fewer categories, or use compare_held_out(reports, models)."
         )
     table["log_bayes_factor"] = table["log_evidence"] - table["log_evidence"].max()
     table["prior"] = _weights(list(fits), prior)
@@ -51,6 +52,11 @@ def _check_comparable(fits: Mapping[str, CSSFit]) -> None:
         if not isinstance(fit, CSSFit):
             raise ValueError(
                 f"{name!r} is a {type(fit).__name__}; compare takes fits from fit_css."
+            )
+        if isinstance(fit, JointFit):
+            raise ValueError(
+                f"{name!r} has a latent space prior, whose evidence cannot be estimated reliably. "
+                "Use compare_held_out(reports, models), which scores held-out reports."
             )
         a, b = fit.reports, fits[first].reports
         columns = ("perceiver", "sender", "receiver", "tie", "pairs")

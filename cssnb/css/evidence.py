@@ -11,7 +11,7 @@ import numpy as np
 
 from . import kernels
 from .jumps import Mixture, mixture
-from .modes import find_modes
+from .modes import Modes
 from .population import log_population_prior
 from .problem import FORCED, Problem
 from .sampler import Sample
@@ -50,7 +50,7 @@ def bridge(posterior: np.ndarray, proposal: np.ndarray, chains: int) -> tuple[fl
     return float(level.sum()), float(np.sqrt(variance))
 
 
-def estimate(problem: Problem, sample: Sample, rng: np.random.Generator) -> Evidence:
+def estimate(problem: Problem, sample: Sample, found: Modes, rng: np.random.Generator) -> Evidence:
     """The log evidence, its standard error and the network's entropy, in nats."""
     scorer, data = Scorer(problem, rng), problem.patterns
     chains, draws = sample.arcs.shape
@@ -62,7 +62,8 @@ def estimate(problem: Problem, sample: Sample, rng: np.random.Generator) -> Evid
     if len(used) < 20:
         return Evidence(np.nan, np.inf, np.nan)
     shaping = _spread(np.flatnonzero(early), min(24, max(1, 2**22 // (len(data.size) + 1))))
-    modes = _proposal(problem, sample, scorer.log_odds(competence[shaping], density[shaping]), rng)
+    given_draws = scorer.log_odds(competence[shaping], density[shaping])
+    modes = _proposal(problem, sample, given_draws, found.proposal)
     normal = _Normal(problem, population)
 
     def weigh(log_odds: np.ndarray, populations: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -107,11 +108,8 @@ def _spread(rows: np.ndarray, count: int) -> np.ndarray:
     return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)]
 
 
-def _proposal(
-    problem: Problem, sample: Sample, given_draws: np.ndarray, rng: np.random.Generator
-) -> Mixture:
+def _proposal(problem: Problem, sample: Sample, given_draws: np.ndarray, modes: Mixture) -> Mixture:
     """A third each: the tie probabilities, the modes, and the ties given some of the draws."""
-    modes = find_modes(problem, rng).proposal
     log_odds = np.concatenate([logit(sample.probability)[None], given_draws, modes.log_odds])
     shares = np.append(1, np.full(len(given_draws), 1 / len(given_draws)))
     weight = np.concatenate([np.tile(shares[:, None], modes.weight.shape[1]), modes.weight])
@@ -143,7 +141,7 @@ class _Normal:
         deviations = values - self.mean
         covariance = deviations.T @ deviations / len(values) + 1e-12 * np.eye(self.size)
         self.root = np.linalg.cholesky(covariance)
-        self.entropy = np.log(np.diag(self.root) * np.sqrt(2 * np.pi * np.e)).sum()
+        self.entropy = (np.log(np.diag(self.root) * np.sqrt(2 * np.pi)) + 0.5).sum()
 
     def _flat(self, draws: np.ndarray) -> np.ndarray:
         return draws[:, self.free].reshape(len(draws), 2 * self.free.sum())

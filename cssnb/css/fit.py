@@ -1,18 +1,34 @@
 """Fitting Koskinen's model."""
 
 import warnings
-from functools import partial
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from ..chains import check_count, resolve_seed, run_chains, stream
 from ..diagnostics import FitWarning
-from ..limits import check_size
+from ..lsm.model import LatentSpaceModel
 from ..reports import Reports
-from .model import CSSModel
+from .joint.sampler import Joint
+from .model import DENSITY, CSSModel
 from .modes import find_modes
 from .problem import prepare
 from .result import CSSFit, Stream
-from .sampler import chain, gather
-from .summed import sampler as summed
+from .sampler import Room, chain
+from .summed.sampler import Summed, suits
+from .summed.start import common_start
+
+CHEAP, PATIENCE = 50_000, 2e10  # roughly the nanoseconds of a gradient, and of a repeated run
+
+
+class _Plan(NamedTuple):
+    seed: int
+    chains: int
+    draws: int
+    warmup: int | None
+    threads: int | None
+    progress: bool
 
 
 def fit_css(
@@ -31,25 +47,57 @@ def fit_css(
 
     Without a ``model``, each informant has a sensitivity and a specificity, partially pooled, and
     the density is learnt. A ``seed`` gives the same draws whatever the number of ``threads``.
+    A ``tie_prior`` that is a ``LatentSpaceModel`` gives a :class:`JointFit`.
     ``warn`` raises a :class:`FitWarning` for chains that have not converged and for informants
     who come out worse than chance; ``fit.notes`` holds the same messages either way.
     """
     check_count("chains", chains)
     check_count("draws", draws)
     check_count("warmup", 0 if warmup is None else warmup, 0)
-    seed = resolve_seed(seed)
-    problem = prepare(reports, CSSModel() if model is None else model)
-    check_size("stored draws", chains * draws * 2 * len(problem.categories))
-
-    if summed.suits(problem):
-        warmup = summed.WARMUP if warmup is None else max(warmup, 20)  # it must tune its steps
-        sampler = summed.Summed(problem).chain
+    model = CSSModel() if model is None else model
+    plan = _Plan(resolve_seed(seed), chains, draws, warmup, threads, progress)
+    if isinstance(getattr(model, "tie_prior", None), LatentSpaceModel):
+        joint = Joint(reports, model)
+        room = Room(joint.problem, chains, draws)
+        brief = plan._replace(draws=30, warmup=60, progress=False)
+        rough = _independent(reports, replace(model, tie_prior=DENSITY), brief)
+        fit = _hamiltonian(joint, joint.starts(rough), room, plan)
     else:
-        warmup = 200 if warmup is None else warmup
-        sampler = partial(chain, problem, find_modes(problem, stream(seed, Stream.MODES, 0)))
-    runs = [sampler(warmup, draws, stream(seed, c)) for c in range(chains)]
-    traces = run_chains(runs, chains * (warmup + draws), threads, progress)
-    fit = CSSFit(problem, seed, gather(traces))
+        fit = _independent(reports, model, plan)
     for message in fit.warnings if warn else []:
         warnings.warn(message, FitWarning, stacklevel=2)
+    return fit
+
+
+def _independent(reports: Reports, model: CSSModel, plan: _Plan) -> CSSFit:
+    """Gibbs sampling, unless the ties have too few reports each for it and there is one mode."""
+    problem, (seed, chains, draws, warmup, threads, progress) = prepare(reports, model), plan
+    room = Room(problem, chains, draws)
+    if suits(problem):
+        summed = Summed(problem)
+        start = common_start(summed, stream(seed, Stream.MODES, 1))
+        if start is not None:
+            return _hamiltonian(summed, np.tile(start, (chains, 1)), room, plan)
+    warmup = 200 if warmup is None else warmup
+    modes = find_modes(problem, stream(seed, Stream.MODES, 0))
+    runs = [chain(problem, modes, warmup, t, stream(seed, c)) for c, t in enumerate(room.traces)]
+    run_chains(runs, chains * (warmup + draws), threads, progress)
+    fit = CSSFit(problem, seed, room.sample())
+    fit._modes = modes
+    return fit
+
+
+def _hamiltonian(sampler: Summed | Joint, starts: np.ndarray, room: Room, plan: _Plan) -> CSSFit:
+    """A full run, of 4,000 draws or more, is thinned if cheap, and more if it falls short."""
+    seed, chains, draws, warmup, threads, progress = plan
+    warmup = sampler.warmup if warmup is None else max(warmup, 20)  # it must tune its steps
+    rngs, full = [stream(seed, c) for c in range(chains)], chains * draws >= 4000
+    for thin in (2, 6, 18) if full and sampler.cost < CHEAP else (1, 3, 9):
+        each = zip(starts, room.traces, rngs, strict=True)
+        samplers = [sampler.chain(start, warmup, thin, trace, rng) for start, trace, rng in each]
+        runs = run_chains(samplers, chains * (warmup + draws), threads, progress)
+        fit, starts = sampler.result(seed, room.sample(), runs)
+        costly = 3 * sampler.cost * sum(run.steps for run in runs) > PATIENCE
+        if not full or costly or not fit.convergence_note:
+            break
     return fit

@@ -1,7 +1,7 @@
 """The specification of Koskinen's model: a partition, and priors on competences and ties."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields
 from numbers import Real
 from typing import Any
 
@@ -10,7 +10,6 @@ from frozendict import frozendict
 
 from ..lsm.model import LatentSpaceModel
 from ..network import Network
-from . import partitions
 from .partitions import Category, PartitionLike, as_partition
 from .priors import Beta, PointMass, Population, Prior, check_range
 
@@ -31,8 +30,8 @@ class CSSModel:
     By default both are partially pooled across the categories.
 
     ``tie_prior`` is one probability, an (n, n) array of them, a ``Beta`` for a density that is
-    learnt, or a ``LatentSpaceModel``. ``ordered`` keeps every hit rate above its false-alarm
-    rate. ``tied`` makes specificity equal to sensitivity, whose prior serves both.
+    learnt, or a ``LatentSpaceModel`` (see docs/joint.md). ``ordered`` keeps every hit rate above
+    its false-alarm rate. ``tied`` makes specificity equal to sensitivity, whose prior serves both.
     """
 
     partition: PartitionLike = "perceiver"
@@ -104,15 +103,6 @@ class CSSModel:
                 raise ValueError(f"`{competence}` gives {fault} to the category '{category}'.")
         return [best[0] for best in chosen]
 
-    def to_dict(self) -> dict[str, Any]:
-        """The model as plain values and arrays, for saving."""
-        return {f.name: _encode(getattr(self, f.name)) for f in fields(self)}
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> "CSSModel":
-        """The inverse of :meth:`to_dict`."""
-        return cls(**{name: _decode(value) for name, value in saved.items()})
-
     def _key(self) -> tuple[Any, ...]:
         values = (getattr(self, f.name) for f in fields(self))
         return tuple(v.tobytes() if isinstance(v, np.ndarray) else v for v in values)
@@ -138,6 +128,10 @@ class CSSModel:
 
 
 def _tie_prior(given: Any) -> Any:
+    if isinstance(given, LatentSpaceModel) and given.family != "bernoulli":
+        raise ValueError(
+            f"True ties are 0 or 1, so `tie_prior` cannot have family={given.family!r}."
+        )
     if isinstance(given, Beta | LatentSpaceModel):
         return given
     if isinstance(given, Real | PointMass):
@@ -151,36 +145,3 @@ def _tie_prior(given: Any) -> Any:
     matrix = matrix.astype(float)
     matrix.flags.writeable = False
     return matrix
-
-
-_TYPES = {
-    c.__name__: c for c in (Beta, PointMass, Population, *partitions.Partition.__subclasses__())
-}
-
-
-def _encode(value: Any) -> Any:
-    if isinstance(value, LatentSpaceModel):
-        return {"type": "LatentSpaceModel", "value": value.to_dict()}
-    if isinstance(value, partitions.FromFunction):
-        raise ValueError(
-            "A partition's function cannot be saved without its reports; save the fit."
-        )
-    if is_dataclass(value):
-        parts = [_encode(getattr(value, f.name)) for f in fields(value)]
-        return {"type": type(value).__name__, "value": parts}
-    if isinstance(value, Mapping):
-        return {"type": "dict", "value": _encode(tuple(value.items()))}
-    if isinstance(value, tuple):
-        return [_encode(v) for v in value]
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def _decode(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return tuple(map(_decode, value))
-    if not isinstance(value, Mapping):
-        return value
-    if value["type"] == "LatentSpaceModel":
-        return LatentSpaceModel.from_dict(value["value"])
-    parts = _decode(value["value"])
-    return dict(parts) if value["type"] == "dict" else _TYPES[value["type"]](*parts)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..lsm.model import LatentSpaceModel
 from ..reports import Reports
 from .model import COMPETENCES, CSSModel
 from .partitions import Category, as_partition
@@ -91,6 +92,8 @@ def prepare(reports: Reports, model: CSSModel, merge: bool = True) -> Problem:
 def tie_probabilities(reports: Reports, model: CSSModel) -> np.ndarray:
     """The prior probability of each cell of ``reports.pairs``."""
     given, pairs = model.tie_prior, reports.pairs
+    if isinstance(given, LatentSpaceModel):
+        raise ValueError("This needs independent ties, which a LatentSpaceModel does not give.")
     if not isinstance(given, np.ndarray):
         return np.broadcast_to(getattr(given, "mean", given), np.count_nonzero(pairs))
     if given.shape != pairs.shape:
@@ -110,7 +113,8 @@ def tie_probabilities(reports: Reports, model: CSSModel) -> np.ndarray:
 def competence_priors(model: CSSModel, categories: list[Category]) -> tuple[np.ndarray, ...]:
     """The ``shapes``, ``group`` and ``population`` of :class:`PriorArrays`."""
     keys = list(zip(*(model.prior_keys(name, categories) for name in COMPETENCES), strict=True))
-    shapes, group, population = {}, {}, []
+    shapes, group = {}, {}
+    population: list[list[tuple[float, ...]]] = []
     for key in dict.fromkeys(keys):
         pair = [model.priors(name)[k] for name, k in zip(COMPETENCES, key, strict=True)]
         shapes[key] = [prior.shapes for prior in pair]

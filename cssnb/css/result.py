@@ -1,6 +1,7 @@
 """The posterior of Koskinen's model."""
 
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property
@@ -20,7 +21,7 @@ from .densities import add_counts, mixture_density, pooled_shapes
 from .evidence import Evidence, estimate
 from .flips import modal_network
 from .model import COMPETENCES, CSSModel
-from .modes import find_modes
+from .modes import Modes, find_modes
 from .partitions import freeze
 from .problem import Problem, prepare
 from .sampler import Sample
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 class Stream(IntEnum):
     """Each result has a random stream of its own, so the order of asking does not matter."""
 
-    MODES, EVIDENCE, ANNEALING, NETWORKS, ARCS, DENSITIES = range(6)
+    MODES, EVIDENCE, ANNEALING, NETWORKS, ARCS, DENSITIES, STRUCTURE = range(7)
 
 
 class CSSFit:
@@ -48,6 +49,10 @@ class CSSFit:
 
     def _rng(self, purpose: Stream, seed: int | None = None) -> np.random.Generator:
         return stream(self.seed if seed is None else seed, purpose, 0)
+
+    @cached_property
+    def _modes(self) -> Modes:
+        return find_modes(self.problem, self._rng(Stream.MODES))
 
     def _pick(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The (chain, draw) positions of ``count`` draws, evenly spaced."""
@@ -181,11 +186,13 @@ class CSSFit:
     @cached_property
     def mode(self) -> Network:
         """The single most probable network, found by simulated annealing."""
+        return self._anneal(self.problem, self._modes)
+
+    def _anneal(self, problem: Problem, modes: Modes) -> Network:
         rng, sample = self._rng(Stream.ANNEALING), self.sample
-        modes = find_modes(self.problem, rng)
         starts = [logit(sample.probability)] * 3 + list(modes.by_mass.log_odds) * modes.several
         density, population = expit(sample.density).mean(), sample.population.mean(axis=(0, 1))
-        best = modal_network(self.problem, np.array(starts), density, population, rng)
+        best = modal_network(problem, np.array(starts), density, population, rng)
         return self.reports.network(best, "Posterior mode")
 
     def _log_odds(
@@ -263,7 +270,7 @@ class CSSFit:
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return estimate(self.problem, self.sample, self._rng(Stream.EVIDENCE))
+        return estimate(self.problem, self.sample, self._modes, self._rng(Stream.EVIDENCE))
 
     @property
     def log_evidence(self) -> float:
@@ -297,9 +304,14 @@ class CSSFit:
         return notes.worse_than_chance(self.problem, *(self.draws[name] for name in COMPETENCES))
 
     @cached_property
+    def convergence_note(self) -> str | None:
+        """What is wrong with R-hat or the effective sample size, if anything."""
+        return convergence_note(self.draws)
+
+    @cached_property
     def warnings(self) -> list[str]:
         """Reasons not to trust the fit, in plain words."""
-        found = notes.upside_down(self.worse_than_chance), convergence_note(self.draws)
+        found = notes.upside_down(self.worse_than_chance), self.convergence_note
         return [note for note in found if note]
 
     @property
@@ -334,31 +346,46 @@ class CSSFit:
         """Write the fit, with its reports and model, to one file that ``load_fit`` reopens."""
         from ..io.store import save_fit
 
-        model = replace(self.model, partition=freeze(self.model.partition, self.reports))
-        save_fit(type(self)(replace(self.problem, model=model), self.seed, self.sample), path)
+        frozen = copy(self)
+        frozen.model = replace(self.model, partition=freeze(self.model.partition, self.reports))
+        save_fit(frozen, path)
 
-    def to_arrays(self) -> dict[str, np.ndarray]:
+    def to_arrays(self) -> dict[str, Any]:
         """The draws, for saving. Probabilities are by pair, so they outlast how ties are packed."""
-        return self.sample._replace(probability=self._probability)._asdict()
+        return {
+            "competence": self.sample.competence,
+            "density": self.sample.density,
+            "population": self.sample.population,
+            "arcs": self.sample.arcs,
+            "probability": self._probability,
+        }
 
     @classmethod
     def from_arrays(
-        cls, data: Reports, model: CSSModel, seed: int, arrays: Mapping[str, np.ndarray]
+        cls, data: Reports, model: CSSModel, seed: int, arrays: Mapping[str, Any]
     ) -> "CSSFit":
         """The inverse of :meth:`to_arrays`."""
-        problem, sample = prepare(data, model), Sample(*(arrays[name] for name in Sample._fields))
-        probability = np.empty(len(problem.patterns.size) + 1)
-        probability[problem.pattern_of] = sample.probability
-        return cls(problem, seed, sample._replace(probability=probability[:-1]))
+        problem = prepare(data, model)
+        return cls(problem, seed, restored(problem, arrays))
 
-    def __repr__(self) -> str:
+    def _headlines(self) -> list[str]:
         arcs, (chains, draws) = self.draws["arcs"], self.sample.arcs.shape
         low, high = interval(arcs.ravel())
         weights = self.category_table["reports"].to_numpy() + 1e-9
         means = [np.average(self.draws[c].mean(axis=(0, 1)), weights=weights) for c in COMPETENCES]
-        lines = [
+        return [
             f"Posterior for {self.reports.name or 'the reports'}: {chains} × {draws:,} draws",
             f"{arcs.mean():,.0f} ties expected (95% interval {low:,.0f} to {high:,.0f})",
             "average sensitivity {:.2f}, specificity {:.2f}".format(*means),
         ]
-        return "\n".join(lines + [f"Note: {note}" for note in self.notes])
+
+    def __repr__(self) -> str:
+        return "\n".join(self._headlines() + [f"Note: {note}" for note in self.notes])
+
+
+def restored(problem: Problem, arrays: Mapping[str, Any]) -> Sample:
+    """The sample that :meth:`CSSFit.to_arrays` described."""
+    probability = np.empty(len(problem.patterns.size) + 1)
+    probability[problem.pattern_of] = arrays["probability"]
+    competence, density, population, arcs = (arrays[name] for name in Sample._fields[:4])
+    return Sample(competence, density, population, arcs, probability[:-1])

@@ -1,11 +1,11 @@
 """One chain of the blocked sampler, and the draws that all chains give together."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..chains import Chain
+from ..limits import check_size
 from . import kernels
 from .modes import Modes
 from .problem import Problem
@@ -24,23 +24,30 @@ class Sample(NamedTuple):
     probability: np.ndarray  # per pattern
 
 
-def gather(traces: Sequence[kernels.Trace]) -> Sample:
-    """Stack the chains' traces."""
-    *draws, sums = zip(*traces, strict=True)
-    count = len(traces) * len(traces[0].arcs)
-    return Sample(*map(np.stack, draws), np.clip(sum(sums) / count, 0, 1))  # type: ignore[call-arg]
+class Room:
+    """Space for every chain's draws, which the chains fill in place."""
+
+    def __init__(self, problem: Problem, chains: int, draws: int) -> None:
+        check_size("stored draws", chains * draws * 2 * len(problem.categories))
+        self._all = [np.zeros((chains, *a.shape)) for a in kernels.empty_trace(problem, draws)]
+        self.traces = [kernels.Trace(*arrays) for arrays in zip(*self._all, strict=True)]
+
+    def sample(self) -> Sample:
+        """The draws, once the chains have ended."""
+        competence, density, population, arcs, sums = self._all
+        probability = np.clip(sums.sum(axis=0) / arcs.size, 0, 1)
+        return Sample(competence, density, population, arcs, probability)
 
 
 def chain(
-    problem: Problem, modes: Modes, warmup: int, draws: int, rng: np.random.Generator
-) -> Chain[kernels.Trace]:
-    """Start in a mode drawn by its mass, warm up, and record ``draws`` sweeps."""
+    problem: Problem, modes: Modes, warmup: int, trace: kernels.Trace, rng: np.random.Generator
+) -> Chain[None]:
+    """Start in a mode drawn by its mass, warm up, and fill the trace."""
     data, scorer = problem.patterns, Scorer(problem, rng)
     scorer.draw(scorer.pick(modes.by_mass, 1))
-    trace = kernels.empty_trace(problem, draws)
     work = len(data.left) + 10 * len(data.size) + 200 * len(problem.categories)
     step, every = max(1, 2**25 // work), 1 if modes.several else RARELY
-    for first, last in ((-warmup, 0), (0, draws)):
+    for first, last in ((-warmup, 0), (0, len(trace.arcs))):
         accepted = 0
         for t in range(first, last, step):
             stop = min(t + step, last)
@@ -50,4 +57,3 @@ def chain(
             yield stop - t
         if accepted < 0.01 * warmup:  # jumps that never land are not worth their time
             every = RARELY
-    return trace

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..css.joint.result import JointFit
 from ..css.result import CSSFit
 from ..limits import LIMITS, check_size
 from ..lsm.result import LSMFit
@@ -21,6 +22,7 @@ FORMAT = 1
 #: Each kind of fit: its class, and the attribute that holds its data.
 KINDS: dict[str, tuple[Any, str]] = {
     "accuracy": (CSSFit, "reports"),
+    "joint": (JointFit, "reports"),
     "states": (StateFit, "reports"),
     "latent space": (LSMFit, "network"),
 }

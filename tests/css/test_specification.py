@@ -96,9 +96,7 @@ def test_the_most_specific_prior_wins():
 def test_models_are_values(model):
     names = {"Beta": Beta, "PointMass": PointMass, "Population": Population}
     shown = eval(repr(model), {"CSSModel": CSSModel, "partitions": partitions, **names})
-    assert {shown, pickle.loads(pickle.dumps(model)), CSSModel.from_dict(model.to_dict())} == {
-        model
-    }
+    assert {shown, pickle.loads(pickle.dumps(model))} == {model}
     with pytest.raises(FrozenInstanceError):
         model.ordered = True
 

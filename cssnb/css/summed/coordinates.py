@@ -6,10 +6,12 @@ import numpy as np
 
 from ..densities import pooled_shapes
 from ..gibbs import empty_state
+from ..kernels import Trace
 from ..problem import Problem
-from ..scoring import logit
 from ..special import CERTAIN
 from .accuracy import Accuracy
+
+SHAPES = 0.2, 1e8
 
 
 class Competences:
@@ -38,13 +40,17 @@ class Competences:
         self.start, self.first = start, start + 2 * int(self.pooled.sum())
         self.size = self.first + 2 * self.count
 
-    def nodes(self, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The patterns' ``wanted`` nodes in an :class:`Accuracy`'s numbering, and its shared sums.
+    def halves(self) -> tuple[np.ndarray, np.ndarray]:
+        """The (2, pattern) nodes that add up to each weight, and the (2, node) shared sums.
 
-        Only the sums that these nodes need are kept.
+        Both are in an :class:`Accuracy`'s numbering, which keeps only the sums that are needed.
         """
         data, leaves = self.problem.patterns, len(self.problem.patterns.total)
-        needed = np.zeros(leaves + len(data.left) + 1, bool)
+        nothing = leaves + len(data.left)
+        wanted = np.stack([data.root, np.full_like(data.root, nothing)])
+        split = (data.root >= leaves) & (data.root < nothing)
+        wanted[:, split] = [side[data.root[split] - leaves] for side in (data.left, data.right)]
+        needed = np.zeros(nothing + 1, bool)
         fresh = wanted.ravel()
         while len(fresh := fresh[~needed[fresh]]):
             needed[fresh] = True
@@ -61,11 +67,12 @@ class Competences:
         nodes, segments = 2 * self.count + shared.shape[1] + 1, (len(self.priors), 2, 4)
         shapes = [(2, self.count), (4, self.count), (2, self.count), segments, nodes, nodes, 1]
         given = self.first, self.edges.astype(np.uint64), self.priors, self.means, self.said
-        return Accuracy(*given, *shared, upright, *map(np.zeros, shapes))
+        return Accuracy._make([*given, *shared, upright, *map(np.zeros, shapes)])
 
     def moves(self) -> tuple[list[slice], list[tuple[slice, Any]]]:
         """Each population stretches and shifts; so does each kind of category, such as "own"."""
-        stretches, shifts = [], [(slice(i, i + 1), 1.0) for i in range(self.start, self.first)]
+        stretches: list[slice] = []
+        shifts: list[Any] = [(slice(i, i + 1), 1.0) for i in range(self.start, self.first)]
         kinds = [self.problem.categories[c].group for c in self.order]
         sets = [np.array([k == kind for k in kinds]) for kind in list(dict.fromkeys(kinds))[:8]]
         sets += [self.segment == g for g in range(min(len(self.priors), 8))]
@@ -82,46 +89,56 @@ class Competences:
             stretches += [slice(*(at + self.edges[g : g + 2])) for g in np.flatnonzero(wide)]
         return stretches, shifts
 
-    def guess(self) -> tuple[np.ndarray, float]:
-        """Rough (category, 2) log odds with the informants better than chance, and a density."""
-        said = self.problem.patterns.total.reshape(-1, 2)
-        share = (said[:, 1].sum() + 1) / (said.sum() + 2)
-        own = (said[:, 1] + 2) / (said.sum(axis=1) + 2 / share)
-        return np.stack([logit(own) / 2 - logit(share) / 2 + 0.5, 1.5 - logit(own)], 1), share
+    def pack(self, competence: np.ndarray) -> np.ndarray:
+        """A θ to start from, with zeros before ``start``, given (category, 2) log odds.
 
-    def pack(self, competence: np.ndarray, population: np.ndarray | None = None) -> np.ndarray:
-        """θ, with zeros before ``start``, from (..., category, 2) log odds and the populations.
-
-        Without ``population``, each has its members' mean and its prior's spread.
+        Each population has its members' mean, or enough to beat chance, and its prior's spread.
         """
-        if population is None:
-            group, population = self.problem.prior.group, empty_state(self.problem).population
-            for g in np.unique(group[group >= 0]):
-                means = np.where(
-                    self.pooled[g], competence[group == g].mean(axis=0), population[g, :, 0]
-                )
-                population[g, :, 0] = means + self.pooled[g] * max(0, 0.5 - means.sum())
-        theta = np.zeros((*competence.shape[:-2], self.size))
-        values = population[..., self.pooled[: population.shape[-3]], :]
-        theta[..., self.start : self.first] = values.reshape(*theta.shape[:-1], -1)
-        centred = competence[..., self.order, :] - self._centres(theta)
-        theta[..., self.first :] = centred.swapaxes(-1, -2).reshape(*theta.shape[:-1], -1)
+        group, population = self.problem.prior.group, empty_state(self.problem).population
+        for g in np.unique(group[group >= 0]):
+            means = np.where(self.pooled[g], competence[group == g].mean(0), population[g, :, 0])
+            population[g, :, 0] = means + self.pooled[g] * max(0, 0.5 - means.sum())
+        theta = np.zeros(self.size)
+        theta[self.start : self.first] = population[self.pooled[: len(population)]].ravel()
+        theta[self.first :] = (competence[self.order] - self._centres(theta)).T.ravel()
         return theta
 
     def _centres(self, theta: np.ndarray) -> np.ndarray:
         return np.where(self.pooled, theta[..., self.means], 0)[..., self.segment, :]
 
-    def unpack(self, theta: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """The competence and population of a :class:`Trace`, from (draw, parameter) values of θ."""
-        prior, draws = self.problem.prior, len(theta)
-        population = np.repeat(empty_state(self.problem).population[None], draws, axis=0)
-        values = theta[:, self.start : self.first].reshape(draws, -1, 2)
+    def log_odds(self, theta: np.ndarray) -> np.ndarray:
+        """The (draw, category, 2) competences in θ, for the categories in ``order``."""
+        return theta[:, self.first :].reshape(len(theta), 2, -1).swapaxes(1, 2) + self._centres(
+            theta
+        )
+
+    def unpack(self, theta: np.ndarray, trace: Trace, rng: np.random.Generator) -> None:
+        """Fill a trace's competences and populations from (draw, parameter) values of θ."""
+        prior, competence, population = self.problem.prior, trace.competence, trace.population
+        population[:] = empty_state(self.problem).population
+        values = theta[:, self.start : self.first].reshape(len(theta), -1, 2)
         population[:, self.pooled[: len(prior.population)]] = values
-        competence = np.empty((draws, len(prior.group), 2))
-        centred = theta[:, self.first :].reshape(draws, 2, -1).swapaxes(1, 2)
-        competence[:, self.order] = centred + self._centres(theta)
+        competence[:, self.order] = self.log_odds(theta)
         idle = np.setdiff1d(np.arange(len(prior.group)), self.order)
         shapes = pooled_shapes(prior.shapes[idle], prior.group[idle], prior.population, population)
         logs = np.log(np.maximum(rng.standard_gamma(shapes), 1e-300))
         competence[:, idle] = logs[..., 0] - logs[..., 1]
-        return np.clip(competence, -CERTAIN, CERTAIN, out=competence), population
+        np.clip(competence, -CERTAIN, CERTAIN, out=competence)
+
+
+def smooth(problem: Problem) -> bool:
+    """Whether the competences' priors are gentle enough for gradients, with no edge or spike."""
+    prior = problem.prior
+    shapes = np.append(prior.shapes[prior.group < 0], prior.population[..., :2])
+    return not (prior.ordered or prior.tied) and gentle(shapes)
+
+
+def gentle(shapes: np.ndarray) -> bool:
+    """Whether these Betas' shapes all lie within ``SHAPES``."""
+    return bool(((shapes >= SHAPES[0]) & (shapes <= SHAPES[1])).all())
+
+
+def block_sizes(problem: Problem) -> np.ndarray:
+    """How many categories each block holds, for the blocks that have reports."""
+    data = problem.patterns
+    return np.unique(data.block[data.total.reshape(-1, 2).any(axis=1)], return_counts=True)[1]

@@ -12,7 +12,7 @@ import numpy as np
 from ...fastmath import exp32, f32, log32
 from ...hmc import BARE, ENTRY, Tuning, Work, density_of, log_density, transitions
 from ...jit import helper, kernel
-from ...lsm.lanes import LANES, add, load, spread, store, total
+from ...lsm.lanes import LANES, add, load, spread, total
 from ..special import softplus
 from .accuracy import Accuracy, place, settle, weigh
 
@@ -30,8 +30,6 @@ class Target(NamedTuple):
     precise: bool  # whether some pattern is too common for single precision
     shapes: tuple[float, float]  # of the density's prior
     slides: int  # moves along the ridge before each trajectory
-    power: float  # the target is posterior^power × reference^(1 − power)
-    reference: np.ndarray  # (2, parameter): the mean and precision of independent normals
     # Scratch space:
     chunk: np.ndarray
     lanes: np.ndarray  # (2, category): the odds that a no brings, and its slope
@@ -100,12 +98,6 @@ def _density(t: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -> flo
     result += a * density - (t.ties + a + b) * softplus(density)
     shape = a + t.accuracy.mirrored[0] * (b - a)
     grad[0] = t.proposal[1, 0] + shape - (t.ties + a + b) / (1 + math.exp(-density))
-    if t.power < 1:
-        result *= t.power
-        for i in range(len(theta)):
-            gap = theta[i] - t.reference[0, i]
-            pull = (1 - t.power) * t.reference[1, i] * gap
-            grad[i], result = t.power * grad[i] - pull, result - pull * gap / 2
     return result
 
 
@@ -138,11 +130,8 @@ def _slide(acc: Accuracy, theta: np.ndarray, new: np.ndarray, shift: float) -> f
     for g in range(len(acc.means)):
         for s in range(2):
             if acc.means[g, s] >= 0:
-                first, last = int(acc.edges[g]), int(acc.edges[g + 1])
-                members, change = (
-                    range(acc.first + s * size + first, acc.first + s * size + last),
-                    0.0,
-                )
+                first, last, at = int(acc.edges[g]), int(acc.edges[g + 1]), acc.first + s * size
+                members, change = range(at + first, at + last), 0.0
                 for i in members:
                     change += (new[i] - theta[i]) / (last - first)
                 for i in members:
@@ -176,8 +165,8 @@ def advance(t: Target, work: Work, noise: np.ndarray) -> float:
 
 
 @kernel(**ENTRY)
-def evaluate(t: Target, thetas: np.ndarray, value: bool, out: np.ndarray) -> None:
-    """For each θ: the log density, its mirror image's share and the expected number of ties."""
+def evaluate(t: Target, thetas: np.ndarray, out: np.ndarray) -> None:
+    """For each θ: its mirror image's share, and the expected number of ties."""
     for d in range(len(thetas)):
-        out[d, 0] = log_density(t, thetas[d], t.proposal[0], value)
-        out[d, 1], out[d, 2] = t.accuracy.mirrored[0], t.proposal[1, 0]
+        log_density(t, thetas[d], t.proposal[0], False)
+        out[d, 0], out[d, 1] = t.accuracy.mirrored[0], t.proposal[1, 0]
