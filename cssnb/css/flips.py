@@ -1,4 +1,4 @@
-"""Changing one tie or pattern at a time: the paper's Metropolis sampler, and simulated annealing."""
+"""One tie or pattern at a time: the paper's Metropolis sampler, and simulated annealing."""
 
 import numpy as np
 

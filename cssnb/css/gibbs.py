@@ -26,11 +26,13 @@ class State(NamedTuple):
     population: np.ndarray  # (population, 2, [log odds of the mean, log σ])
     shapes: np.ndarray  # the priors' shapes, given the populations
     kept: np.ndarray  # scratch, per pattern: the ties before a jump
+    drawn: np.ndarray  # scratch, per pattern: the ties after a sweep
+    waiting: np.ndarray  # scratch, per pattern: how many ties may take the less likely value
     sums: np.ndarray  # scratch, per node
     log_odds: np.ndarray  # scratch, per pattern
     rare: np.ndarray  # scratch, per pattern: the probability of the less likely value
     hazard: np.ndarray  # scratch, per pattern: −log P(the less likely value is not drawn)
-    swings: np.ndarray  # scratch: (5, competence)
+    swings: np.ndarray  # scratch: (7, competence)
 
 
 def empty_state(problem: Problem) -> State:
@@ -40,17 +42,24 @@ def empty_state(problem: Problem) -> State:
     with np.errstate(divide="ignore"):
         means = np.clip(np.log(prior.population[..., 0] / prior.population[..., 1]), -300, 300)
     means += np.maximum(0, 0.1 - means.sum(axis=1))[:, None] * (prior.population[..., 3] > 0)
+    ties, kept, drawn, waiting = np.zeros((4, size), np.int32)
+    log_odds, rare, hazard = np.zeros((3, size), np.float32)
     return State(
-        np.zeros(size, np.int32),
-        np.zeros(2 * count, np.int64),
-        *np.zeros((2, count, 2)),
-        np.zeros(1),
-        np.stack([means, prior.population[..., 2]], axis=-1),
-        prior.shapes.copy(),
-        np.zeros(size, np.int32),
-        np.zeros(2 * count + len(data.left) + 1),
-        *np.zeros((3, size), np.float32),
-        np.ones((5, 2 * count)),
+        ties=ties,
+        on_ties=np.zeros(2 * count, np.int64),
+        competence=np.zeros((count, 2)),
+        log_wrong=np.zeros((count, 2)),
+        density=np.zeros(1),
+        population=np.stack([means, prior.population[..., 2]], axis=-1),
+        shapes=prior.shapes.copy(),
+        kept=kept,
+        drawn=drawn,
+        waiting=waiting,
+        sums=np.zeros(2 * count + len(data.left) + 1),
+        log_odds=log_odds,
+        rare=rare,
+        hazard=hazard,
+        swings=np.ones((7, 2 * count)),
     )
 
 
@@ -88,17 +97,26 @@ def weigh_reports(data: Patterns, prior: PriorArrays, state: State) -> None:
         state.log_odds[p] = sums[data.root[p]] + prior.offset[p] + density
 
 
-@helper(_nrt=False, fastmath=VECTORISE)
-def _hazards(log_odds: np.ndarray, rare: np.ndarray, hazard: np.ndarray, above: np.float32) -> None:
-    for p in range(len(log_odds)):  # single precision, eight at a time
-        odds = exp32(-min(abs(log_odds[p]), f32(40)))
+@helper(_nrt=False, fastmath=VECTORISE, forceinline=True)
+def _hazards(data: Patterns, state: State, span: range, above: np.float32) -> None:
+    """Give every tie its likelier value in ``drawn``, and work out the chances of the other."""
+    log_odds, rare, hazard = state.log_odds, state.rare, state.hazard
+    for p in span:  # single precision, many at a time
+        hazard[p] = exp32(-min(abs(log_odds[p]), f32(40)))
+    for p in span:
+        odds = hazard[p]
         rare[p] = odds / (f32(1) + odds)
         chance = odds if abs(log_odds[p]) > above else rare[p]
         series = chance * (f32(1) + chance * (f32(0.5) + chance * f32(1 / 3)))
         hazard[p] = series if chance < f32(0.01) else -log32(f32(1) - chance)
+    for p in span:
+        size, ties, likely = data.size[p], state.ties[p], log_odds[p] > 0
+        settled = ties if likely else np.int32(size - ties)
+        state.waiting[p] = settled if abs(log_odds[p]) > above else size
+        state.drawn[p] = size if likely else np.int32(0)
 
 
-@helper(_nrt=False)
+@helper(_nrt=False, fastmath=VECTORISE)
 def draw_ties(
     data: Patterns, state: State, first: int, last: int, relax: bool, rng: np.random.Generator
 ) -> None:
@@ -108,19 +126,21 @@ def draw_ties(
     To ``relax`` is to offer every tie a Metropolis flip instead, which moves more often than a
     fresh draw. Ties at nearly even odds are always drawn afresh, or they would just alternate.
     """
-    above = f32(0.1 if relax else np.inf)
-    _hazards(state.log_odds[first:last], state.rare[first:last], state.hazard[first:last], above)
-    clock = rng.standard_exponential()
-    for p in range(np.uint64(first), np.uint64(last)):
-        size, likely, hazard = data.size[p], state.log_odds[p] > 0, state.hazard[p]
-        settled = state.ties[p] if likely else size - state.ties[p]
-        waiting, surprises = float(settled if abs(state.log_odds[p]) > above else size), 0
+    span = range(np.uint64(first), np.uint64(last))
+    _hazards(data, state, span, f32(0.1 if relax else np.inf))
+    clock, changes = rng.standard_exponential(), np.uint64(0)
+    for p in span:
+        waiting, hazard = float(state.waiting[p]), float(state.hazard[p])
         while clock < waiting * hazard:
             waiting -= np.floor(clock / hazard) + 1
-            surprises += 1
+            state.drawn[p] += -1 if state.log_odds[p] > 0 else 1
             clock = rng.standard_exponential()
         clock -= waiting * hazard
-        set_ties(data, state, p, size - surprises if likely else surprises)
+        state.waiting[changes] = p  # lists the patterns that change, with no branch to mispredict
+        changes += np.uint64(state.drawn[p] != state.ties[p])
+    for i in range(changes):
+        p = np.uint64(state.waiting[i])
+        set_ties(data, state, p, state.drawn[p])
 
 
 @helper(_nrt=False, forceinline=True)
@@ -129,24 +149,35 @@ def _put(state: State, c: int, s: int, log_odds: float) -> None:
 
 
 @helper(_nrt=False, fastmath=VECTORISE)
-def _propose(swings: np.ndarray, log_odds: np.ndarray, log_wrong: np.ndarray) -> None:
+def _propose(swings: np.ndarray, old: np.ndarray, old_wrong: np.ndarray) -> None:
     """Over-relaxation: propose the far side of each Beta, on a scale where it is nearly normal.
 
-    That scale is a power of the odds. Rows 0 to 2 of ``swings`` hold a, b and a standard normal;
-    rows 2 to 4 get the proposal's log odds, its log(1 − η) and the log Metropolis ratio.
+    That scale is a power of the odds. Rows 0 to 2 of ``swings`` hold a − ⅓, b − ⅓ and a standard
+    normal; rows 2 to 4 get the proposal's log odds, its log(1 − η) and the log Metropolis ratio.
+    Several short loops keep the processor busier than one long one.
     """
-    for i in range(len(log_odds)):
-        a, b = swings[0, i] - 1 / 3, swings[1, i] - 1 / 3
-        centre, precision = log64(a / b), a * b / (a + b)
-        power = math.copysign(max(abs(b - a) / (3 * (a + b)), 0.01), b - a)  # removes the skew
-        old = (exp64(power * (log_odds[i] - centre)) - 1) / power
-        new = math.sqrt((1 - SWING**2) / precision) * swings[2, i] - SWING * old
-        proposed = centre + log64(max(1 + power * new, 1e-3)) / power
-        wrong = -log64(1 + exp64(min(max(proposed, -CERTAIN), CERTAIN)))
-        gain = (a + 1 / 3 - power) * (proposed - log_odds[i])
-        gain += (a + b + 2 / 3) * (wrong - log_wrong[i]) + 0.5 * precision * (new * new - old * old)
-        inside = min(power * new, power * old) > 1e-3 - 1
-        swings[2, i], swings[3, i], swings[4, i] = proposed, wrong, gain if inside else -np.inf
+    a, b, new, wrong, gain = swings[0], swings[1], swings[2], swings[3], swings[4]
+    centre, power = swings[5], swings[6]
+    for i in range(len(a)):
+        centre[i] = log64(a[i] / b[i])
+        skew = (b[i] - a[i]) / (3 * (a[i] + b[i]))
+        power[i] = math.copysign(max(abs(skew), 0.01), skew)  # removes the skew
+    for i in range(len(a)):
+        here = exp64(power[i] * (old[i] - centre[i])) - 1
+        variance = power[i] ** 2 * (a[i] + b[i]) / (a[i] * b[i])
+        there = math.sqrt((1 - SWING**2) * variance) * new[i] - SWING * here
+        inside = min(here, there) > 1e-3 - 1
+        gain[i] = 0.5 * (there * there - here * here) / variance if inside else -np.inf
+        new[i] = max(1 + there, 1e-3)
+    for i in range(len(a)):
+        new[i] = centre[i] + log64(new[i]) / power[i]
+    for i in range(len(a)):
+        wrong[i] = 1 + exp64(min(max(new[i], -CERTAIN), CERTAIN))
+    for i in range(len(a)):
+        wrong[i] = -log64(wrong[i])
+    for i in range(len(a)):
+        gain[i] += (a[i] + 1 / 3 - power[i]) * (new[i] - old[i])
+        gain[i] += (a[i] + b[i] + 2 / 3) * (wrong[i] - old_wrong[i])
 
 
 @helper(_nrt=False, forceinline=True)
@@ -180,7 +211,7 @@ def draw_competences(
                     _put(state, c, s, draw_log_odds(a, b, rng))
                     swings[0, 2 * c + s] = swings[1, 2 * c + s] = 0.5  # marks it as done
                 else:
-                    swings[0, 2 * c + s], swings[1, 2 * c + s] = a, b
+                    swings[0, 2 * c + s], swings[1, 2 * c + s] = a - 1 / 3, b - 1 / 3
                     swings[2, 2 * c + s] = rng.standard_normal()
         if prior.tied:
             _put(state, c, 1, state.competence[c, 0])
@@ -190,7 +221,7 @@ def draw_competences(
     _propose(swings, log_odds, log_wrong)
     clock = rng.standard_exponential()  # runs down to the next rejection
     for i in range(len(log_odds)):
-        if swings[0, i] >= 1:
+        if swings[0, i] > 0.5:
             clock += min(swings[4, i], 0.0)
             if clock > 0:
                 log_odds[i], log_wrong[i] = swings[2, i], swings[3, i]

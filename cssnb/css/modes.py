@@ -24,7 +24,7 @@ class Modes(NamedTuple):
 
     by_mass: Mixture
     proposal: Mixture  # the same with the weights evened out, so that light modes are offered too
-    several: bool  # whether the components that matter differ
+    several: bool  # whether the components that matter differ by more than networks within one
 
 
 def find_modes(problem: Problem, rng: np.random.Generator) -> Modes:
@@ -66,7 +66,7 @@ def find_modes(problem: Problem, rng: np.random.Generator) -> Modes:
     return Modes(
         mixture(data, log_odds, np.exp(mass) * live),
         mixture(data, log_odds, (np.exp(mass) + 0.2 * np.exp(mass / 4)) * live),
-        bool((apart > 0.5 + 0.1 * noise)[mass > -LIGHT].any()),
+        bool((apart > 0.5 + noise)[mass > -LIGHT].any()),
     )
 
 
