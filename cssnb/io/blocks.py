@@ -12,6 +12,8 @@ from .cells import Column, Place, text
 Names = Hashable | Sequence[Hashable] | None
 #: The value of an entry in a table that has no column of answers: a 1 that nobody typed.
 NAMED = "+1"
+#: The kinds of block that have no entry for some pairs.
+LISTS = ("list", "roll")
 
 
 @dataclass(frozen=True)

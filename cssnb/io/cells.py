@@ -41,17 +41,6 @@ def some(items: Iterable[Any], most: int = 6) -> str:
     return ", ".join(repr(item)[:60] for item in items[:most]) + more
 
 
-class Memo(dict):
-    """A function's results, by argument. A survey repeats a few cells millions of times."""
-
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        self.function = function
-
-    def __missing__(self, key: Any) -> Any:
-        self[key] = value = self.function(key)
-        return value
-
-
 def narrow(codes: Any, count: int) -> np.ndarray:
     """Positions below ``count`` in the smallest signed type that holds them."""
     return np.asarray(codes, np.min_scalar_type(-count - 1))

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from ..limits import check_size
-from .blocks import Block, Options
+from .blocks import LISTS, Block, Options
 from .cells import narrow
 from .people import ids_of, warn
-from .survey import LISTS, Survey
+from .survey import Survey
 
 EVIDENCE = 5  # pairs that must be written one way only before that looks deliberate
 

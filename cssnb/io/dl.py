@@ -4,11 +4,12 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
 from ..limits import LIMITS, check_size
-from .cells import NA_WORDS, Memo
+from .cells import NA_WORDS
 
 #: Labels by side ("row", "column", "matrix"); a side without labels is absent.
 Labels = dict[str, list[str]]
@@ -143,12 +144,15 @@ def _lines(body: str, first: int) -> Iterator[Line]:
             yield number, words
 
 
+def _is_value(word: str) -> bool:
+    number = re.fullmatch(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", word)
+    return bool(np.isfinite(float(word))) if number else word.lower() in NA_WORDS
+
+
 def _value(word: str) -> float:
-    if word.lower() in NA_WORDS:
-        return np.nan
-    if not re.fullmatch(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", word) or np.isinf(float(word)):
+    if not _is_value(word):
         raise ValueError(f"{word[:40]!r} is not a number. Write NA for a missing value.")
-    return float(word)
+    return np.nan if word.lower() in NA_WORDS else float(word)
 
 
 def _read_matrices(
@@ -186,12 +190,12 @@ def _read_matrices(
     is_value = np.ones(ends[-1], bool)
     is_value[np.concatenate(list(spots.values()))] = False
 
-    cube, number_of = np.full(shape, np.nan), Memo(_value)
+    cube, number_of = np.full(shape, np.nan), cache(_value)
     for matrix, entries, level in zip(cube, table, range(matrices), strict=True):
         try:
-            matrix[given] = list(map(number_of.__getitem__, entries[is_value]))
+            matrix[given] = list(map(number_of, entries[is_value]))
         except ValueError as error:
-            bad = next(w for w in np.flatnonzero(is_value) if entries[w] not in number_of)
+            bad = next(w for w in np.flatnonzero(is_value) if not _is_value(entries[w]))
             at = np.searchsorted(np.cumsum(list(lengths.values())), level * ends[-1] + bad, "right")
             raise ValueError(f"Line {list(lengths)[at]}: {error}") from None
         if form != "fullmatrix":
@@ -235,9 +239,9 @@ def _read_lists(
             raise ValueError(f"{word[:40]!r} is one label too many. Check its spelling, and N.")
         return found
 
-    row = Memo(lambda word: position(word, "row", shape[1]))
-    column = Memo(lambda word: position(word, "column", shape[2]))
-    cube, seen, level, number_of = np.zeros(shape), np.zeros(shape, bool), 0, Memo(_value)
+    row = cache(lambda word: position(word, "row", shape[1]))
+    column = cache(lambda word: position(word, "column", shape[2]))
+    cube, seen, level, number_of = np.zeros(shape), np.zeros(shape, bool), 0, cache(_value)
     for number, words in lines:
         try:
             if words == ["!"]:
@@ -245,12 +249,12 @@ def _read_lists(
             elif level >= shape[0]:
                 raise ValueError(f"The header promises only {shape[0]} matrices. Raise NM.")
             elif form.startswith("node"):
-                cube[level, row[words[0]], [column[word] for word in words[1:]]] = 1
+                cube[level, row(words[0]), [column(word) for word in words[1:]]] = 1
             elif len(words) not in (2, 3):
                 raise ValueError("An edge is two actors and perhaps a value, with a decimal point.")
             else:
-                cell = level, row[words[0]], column[words[1]]
-                value = number_of[words[2]] if len(words) == 3 else 1.0
+                cell = level, row(words[0]), column(words[1])
+                value = number_of(words[2]) if len(words) == 3 else 1.0
                 if seen[cell] and not np.array_equal(cube[cell], value, equal_nan=True):
                     raise ValueError("An earlier line gives this edge another value. Delete one.")
                 cube[cell], seen[cell] = value, True

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Mapping
+from functools import cache
 from numbers import Real
 from pathlib import PurePath
 from typing import IO, TYPE_CHECKING, Any
@@ -14,7 +15,6 @@ from ..labels import check_option
 from ..limits import LIMITS, check_size
 from ..network import Network
 from ..reports import Reports
-from .cells import Memo
 from .files import Source, replacing
 
 if TYPE_CHECKING:
@@ -47,12 +47,12 @@ def write_dl(data: Network | Reports | Mapping[Any, Network], path: Source) -> N
     header = ["DL", f"N={len(labels)} NM={len(names)}", "FORMAT = FULLMATRIX DIAGONAL PRESENT"]
     header += ["ROW LABELS:", *quoted(labels), "COLUMN LABELS:", *quoted(labels)]
     header += ["LEVEL LABELS:", *quoted(names), "DATA:", ""]
-    word = Memo(lambda value: "NA" if value == np.inf else repr(value).removesuffix(".0"))
+    word = cache(lambda value: "NA" if value == np.inf else repr(value).removesuffix(".0"))
     with replacing(path) as stream:
         stream.write("\n".join(header).encode())
         for matrix in matrices:
             rows = np.where(np.isnan(matrix), np.inf, matrix).tolist()  # NaN is no good as a key
-            stream.write("".join(" ".join(map(word.__getitem__, r)) + "\n" for r in rows).encode())
+            stream.write("".join(" ".join(map(word, r)) + "\n" for r in rows).encode())
 
 
 def write_table(table: Any, path: Source, format: str | None = None) -> None:

@@ -9,11 +9,11 @@ import numpy as np
 from ..labels import check_option
 from ..network import Network
 from ..reports import Reports
-from .blocks import Names, Options
+from .blocks import LISTS, Names, Options
 from .cells import some
 from .design import settle
 from .sources import gather
-from .survey import LISTS, Survey, assemble
+from .survey import Survey, assemble
 
 
 def read_reports(

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..limits import LIMITS, check_size
-from .cells import Column, Memo, text
+from .cells import Column, text
 from .files import File
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -31,9 +31,9 @@ class Sheet:
 
     def rows(self) -> Iterator[list[str]]:
         """Each row, without the blank cells at its end."""
-        tidy, count = Memo(text), 0
+        tidy, count = cache(text), 0
         for cells in self._cells():
-            row = list(map(tidy.__getitem__, cells))
+            row = list(map(tidy, cells))
             while row and not row[-1]:
                 row.pop()
             count += len(row)
@@ -164,9 +164,9 @@ def workbook(file: File) -> dict[str, Sheet]:
                 found = attempt(book.get_sheet_by_name, self.label, load_merged_cells=False)
                 size = (found.total_height + 1) * (found.total_width + 1)
                 check_size(f"cells in {self.name}", size, LIMITS["reports"])
-                number = Memo(text)  # apart from other cells, as True == 1.0
+                number = cache(text)  # apart from other cells, as True == 1.0
                 self.cells = [
-                    [number[c] if type(c) is float else str(getattr(c, "value", c)) for c in row]
+                    [number(c) if type(c) is float else str(getattr(c, "value", c)) for c in row]
                     for row in found.to_python(skip_empty_area=False, preserve_errors=True)
                 ]
             return iter(self.cells)

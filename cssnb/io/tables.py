@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .blocks import NAMED, Block, Options, constant, listed
-from .cells import Column, Memo, some
+from .cells import Column, some
 from .people import names_in
 from .sheets import Sheet
 
@@ -204,7 +205,7 @@ def _nominations(
         if row
     ]
     people = {row[c] for _, row in body for c in ids}
-    split = Memo(lambda cell: names_in(cell, people))
+    split = cache(lambda cell: names_in(cell, people))
     entries: list[tuple] = []
     seen: dict[tuple[str, ...], int] = {}
     for number, row in body:
@@ -217,8 +218,8 @@ def _nominations(
         if len(row) > width and width - 1 not in receiver:
             raise ValueError(f"{sheet.place(number)} has more cells than the header. Name them.")
         cells = [row[c] for c in receiver] + row[width:]
-        pairs = [(row[about], name) for cell in cells for name in split[cell]]
-        pairs += [(name, row[who]) for c in incoming for name in split[row[c]]]
+        pairs = [(row[about], name) for cell in cells for name in split(cell)]
+        pairs += [(name, row[who]) for c in incoming for name in split(row[c])]
         entries += [(number, row[who], *p, NAMED, *key[2:]) for p in pairs or [(row[about], "")]]
     if not entries:
         raise ValueError(f"{sheet.name} has no rows of data.")
