@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 import ipywidgets as ipw
@@ -41,12 +42,12 @@ TYPED = {
     "sender": "a column's name",
     "receiver": "a column, or a list",
     "tie": "a column's name, or False",
-    "threshold": "3",
-    "missing": "9, -99",
+    "threshold": "such as 3",
+    "missing": "such as 9, -99",
     "codes": '{"often": 1, "rarely": 0}',
     "where": '{"relation": "advice"}',
     "sheet": "a sheet's name",
-    "encoding": "cp1252",
+    "encoding": "such as cp1252",
 }
 ARGUMENTS = [*MENUS, *TYPED]
 EXAMPLE = """firm = cssnb.datasets.firm()
@@ -95,7 +96,7 @@ class YourData(Panel):
         made |= {k: controls.Choice(k, {None: ""} | menu, None) for k, menu in MENUS.items()}
         for name, example in TYPED.items():
             made[name] = ipw.Text(description=name, placeholder=example, continuous_update=False)
-        made["example"] = controls.Button("Download the example as a template", self._template)
+        made["example"] = controls.Button("Download an example file", self._template)
         made["heading"] = controls.text("Download, with the studio's priors")
         for name, (label, *_) in DOWNLOADS.items():
             made[name] = controls.Button(label, lambda v, name=name: self._download(name))  # type: ignore[misc]
@@ -136,13 +137,14 @@ class YourData(Panel):
         asked = v.files, v.roster, _arguments(v)
         if self._last and self._last[0] == asked:
             return self._last[1]
+        self._wanted = set()
         try:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", UserWarning)
                 reports, source = _read(v)
         except ValueError as error:
-            self._wanted |= {k for k in ARGUMENTS if re.search(rf"\b{k}=|`{k}`", str(error))}
-            raise Refusal(str(error), _first_lines(v.files)) from error
+            self._wanted = {k for k in ARGUMENTS if re.search(rf"\b{k}=|`{k}`", str(error))}
+            raise Refusal(str(error), _excerpt(v.files + v.roster, str(error))) from error
         frame = _describe(prior_studio(reports), source, [str(w.message) for w in caught])
         self._last = asked, frame
         return frame
@@ -197,22 +199,26 @@ def _read(v: Values) -> tuple[Reports, str]:
     return reports, f"reports = cssnb.read_reports({names!r}{written})"
 
 
-def _first_lines(files: tuple[File, ...]) -> Frame:
-    """The start of a file that could not be read, to answer the reader's question by."""
-    name, content = files[0]
-    lines = [] if b"\0" in content[:2000] else content[:2000].decode(errors="replace").splitlines()
-    table = pd.DataFrame({f"{name} begins": [line[:90] for line in lines[:8]]})
-    table.index = pd.RangeIndex(1, len(table) + 1, name="line")
-    return Frame({"lines": table} if lines else {}, {"Not read yet": name})
+def _excerpt(files: tuple[File, ...], message: str) -> Frame:
+    """The start of a file that could not be read, and the row that the message names."""
+    name, content = next((file for file in files if message.startswith(file.name)), files[0])
+    named = re.match(rf"{re.escape(name)}(?:, row|: Line) (\d+)", message)
+    wanted = {*range(1, 8), int(named[1]) if named else 1}
+    stream = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace")
+    numbered = enumerate(islice(stream, 0 if b"\0" in content[:2000] else max(wanted)), 1)
+    lines = pd.Series({n: line.rstrip()[:90] for n, line in numbered if n in wanted}, name=name)
+    table = lines.rename_axis("line").to_frame()
+    return Frame({"lines": table} if len(lines) else {}, {"Not read yet": name})
 
 
 def _describe(studio: Panel, source: str, warned: list[str]) -> Frame:
     fit = studio.fit
     reports, told = fit.reports, fitting.described(fit, False)
-    answered = len(set(reports.perceiver.tolist()))
+    answered = np.bincount(reports.perceiver, minlength=reports.m) > 0
+    inside = np.count_nonzero(reports.actor_of[answered] >= 0)
     facts = {
         "Actors": f"{reports.n:,}\n{'directed' if reports.directed else 'undirected'} ties",
-        "Informants": f"{answered:,}\n{reports.m - answered:,} more gave no report",
+        "Informants": f"{answered.sum():,}\n{inside:,} of the {reports.n:,} actors",
         "Reports": f"{len(reports):,}\n{reports.tie.mean():.1%} say yes",
         **fitting.tie_count(fit, False),
     }

@@ -40,12 +40,13 @@ def shown(panel):
 
 def test_a_doubt_shows_the_file_and_the_control_that_ends_it(page):
     panel, table = page.panel, survey()
-    table.loc[3, "tie"] = -99
+    table.loc[30, "tie"] = -99
     assert "missing" not in shown(panel)
     upload(panel, "files", "s.csv", table.to_csv(index=False).encode())
     page.settle()
     assert page.status["state"] == "refused" and "-99" in page.status["text"]
     assert page.figures["lines"]["table"][1] == ["1", "perceiver,sender,receiver,tie"]
+    assert page.figures["lines"]["table"][-1] == ["32", ",".join(map(str, table.loc[30]))]
     assert "missing" in shown(panel) and "sheet" not in shown(panel)
     panel.controls["ties"].click()
     assert not page.files  # the example's results are not offered as the user's
