@@ -1,10 +1,12 @@
 from . import controls as controls
 from .bundle import vega_bundle as vega_bundle
 from .panel import Panel as Panel
+from .panel_bias import shared_bias as shared_bias
 from .panel_comparison import model_comparison as model_comparison
 from .panel_conjugate import conjugate_prior as conjugate_prior
 from .panel_dependence import placebo as placebo
 from .panel_design import survey_design as survey_design
+from .panel_joint import structure_and_error as structure_and_error
 from .panel_latent import latent_fit as latent_fit
 from .panel_likelihood import likelihood as likelihood
 from .panel_limits import limits as limits

@@ -90,7 +90,7 @@ def _independent(reports: Reports, model: CSSModel, plan: _Plan) -> CSSFit:
 def _hamiltonian(sampler: Summed | Joint, starts: np.ndarray, room: Room, plan: _Plan) -> CSSFit:
     """A full run, of 4,000 draws or more, is thinned if cheap, and more if it falls short."""
     seed, chains, draws, warmup, threads, progress = plan
-    warmup = sampler.warmup if warmup is None else max(warmup, 20)  # it must tune its steps
+    warmup = sampler.warmup if warmup is None else max(warmup, 60)  # it must tune its steps
     rngs, full = [stream(seed, c) for c in range(chains)], chains * draws >= 4000
     for thin in (2, 6, 18) if full and sampler.cost < CHEAP else (1, 3, 9):
         each = zip(starts, room.traces, rngs, strict=True)

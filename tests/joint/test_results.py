@@ -53,10 +53,11 @@ def test_positions_are_less_certain_with_fewer_reports():
     assert blur[1] > 1.1 * blur[0]
 
 
-@pytest.mark.parametrize(
-    "chart",
-    ["latent_positions", "sociogram", "sociomatrix", "competence_intervals", "competence_densities", "roc_plane", "traces", "marginals"],
-)
+CHARTS = ["latent_positions", "sociogram", "sociomatrix", "traces", "marginals"]
+CHARTS += ["competence_intervals", "competence_densities", "roc_plane"]
+
+
+@pytest.mark.parametrize("chart", CHARTS)
 def test_charts_take_it(fit, chart):
     assert "<svg" in vl_convert.vegalite_to_svg(getattr(charts, chart)(fit).to_dict())
 
