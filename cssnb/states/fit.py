@@ -39,8 +39,8 @@ def fit_states(
     check_size("stored draws", chains * draws * survey.packed.prior.size)
     runs = [chain(survey.packed, warmup, draws, stream(seed, c)) for c in range(chains)]
     total = chains * (STARTS * SETTLE + warmup + draws)
-    *drawn, sums = zip(*run_chains(runs, total, threads, progress), strict=True)
-    sample = Trace._make([*map(np.stack, drawn), sum(sums) / (chains * draws)])
+    *drawn, probability = zip(*run_chains(runs, total, threads, progress), strict=True)
+    sample = Trace._make([*map(np.stack, drawn), np.mean(probability, axis=0)])
     fit = StateFit(reports, model, seed, survey, sample)
     for message in fit.warnings if warn else []:
         warnings.warn(message, FitWarning, stacklevel=2)

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import count
 from numbers import Real
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -20,6 +21,9 @@ from .sampler import Trace
 
 if TYPE_CHECKING:
     import xarray as xr
+
+#: The names of a trace's arrays in a saved file.
+_SAVED = ("confusion", "share", "log_likelihood", "probability")
 
 
 class StateFit:
@@ -141,8 +145,11 @@ class StateFit:
     @property
     def notes(self) -> list[str]:
         """The warnings, and a note if the reports are too few to identify the states' shares."""
-        thin = np.mean(np.diff(self.survey.packed.edges) > 2) <= 0.05
-        note = "With two reports per pair, or fewer, the states' shares rest largely on the priors."
+        # Kruskal's condition: three groups of reports, of which two can each tell all states apart.
+        states, answers = len(self.model.states), len(self.model.answers)
+        enough = 1 + 2 * next(k for k in count(1) if answers**k >= states)
+        thin = np.mean(np.diff(self.survey.packed.edges) >= enough) <= 0.05
+        note = f"With fewer than {enough} reports per pair, the shares rest partly on the priors."
         return self.warnings + [note] * int(thin)
 
     def to_datatree(self) -> "xr.DataTree":
@@ -160,14 +167,16 @@ class StateFit:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The draws, for saving."""
-        return self.sample._asdict()
+        return dict(zip(_SAVED, self.sample, strict=True))
 
     @classmethod
     def from_arrays(
         cls, data: StateData, model: StateModel, seed: int, arrays: Mapping[str, np.ndarray]
     ) -> "StateFit":
         """The inverse of :meth:`to_arrays`."""
-        return cls(data, model, seed, prepare(data, model), Trace(**arrays))
+        return cls(
+            data, model, seed, prepare(data, model), Trace(*(arrays[name] for name in _SAVED))
+        )
 
     def __repr__(self) -> str:
         chains, draws, _ = self.sample.share.shape

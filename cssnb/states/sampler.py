@@ -14,7 +14,8 @@ from ..chains import Chain
 from ..jit import helper, kernel
 from .data import Packed
 
-STARTS, SETTLE = 8, 30  # short chains that search for the heaviest mode, and their sweeps
+STARTS, SETTLE = 8, 30  # short chains that search for the heaviest mode, and their draws
+MAX_THIN = 4  # sweeps per draw in small surveys, where sweeps are cheap and mix slowly
 
 
 class State(NamedTuple):
@@ -36,7 +37,7 @@ class Trace(NamedTuple):
     confusion: np.ndarray  # (draw, category, state, answer)
     share: np.ndarray  # (draw, state)
     log_likelihood: np.ndarray  # (draw,), with the states summed out
-    probability: np.ndarray  # (unit, state): the sum over draws of P(state | parameters)
+    probability: np.ndarray  # (unit, state): the mean over sweeps of P(state | parameters)
 
 
 @helper(_nrt=False)
@@ -154,12 +155,13 @@ def run(
     trace: Trace,
     first: int,
     last: int,
+    thin: int,
     relabelling: bool,
     rng: np.random.Generator,
 ) -> None:
-    """Record sweeps first to last − 1. A short trace is overwritten from its start."""
-    for sweep in range(first, last):
-        t = sweep % len(trace.share)
+    """Record draws first to last − 1. A short trace is overwritten from its start."""
+    for sweep in range(first * thin, last * thin):
+        t = sweep // thin % len(trace.share)
         trace.log_likelihood[t] = draw_states(data, state, trace.probability, rng)
         for k in range(len(state.share)):
             trace.share[t, k] = state.share[k]
@@ -195,18 +197,20 @@ def empty_trace(data: Packed, draws: int) -> Trace:
 
 
 def chain(data: Packed, warmup: int, draws: int, rng: np.random.Generator) -> Chain[Trace]:
-    """Search from several starts, go on from the best, and record ``draws`` sweeps.
+    """Search from several starts, go on from the best, and record ``draws`` draws.
 
     Each chain makes its own search, so R-hat shows it if they end in different modes.
     """
-    step = max(1, 2**24 // ((len(data.codes) + 20 * len(data.edges)) * len(data.state_prior)))
+    work = (len(data.codes) + 20 * len(data.edges)) * len(data.state_prior) + 20 * data.prior.size
+    thin = int(np.clip(2**18 // work, 1, MAX_THIN))
+    step = max(1, 2**24 // (work * thin))
 
     def sweeps(state: State, count: int, kept: int) -> Chain[Trace]:
         trace = empty_trace(data, kept)
         for t in range(0, count, step):
-            run(data, state, trace, t, min(t + step, count), True, rng)
+            run(data, state, trace, t, min(t + step, count), thin, True, rng)
             yield min(step, count - t)
-        return trace
+        return trace._replace(probability=trace.probability / max(count * thin, 1))
 
     best, heaviest = None, -np.inf
     for attempt in range(STARTS):  # from the prior's mean, and then ever further from it

@@ -13,8 +13,8 @@ OWN = CSSModel(("perceiver", "own"))
 ALL = ["agreement", "closest pair", "faction", "reciprocity", "transitivity"]
 
 
-def checked(reports, model=OWN, size=200):
-    return cssnb.fit_css(reports, model, **QUICK).check(size)
+def checked(reports, model=OWN, size=200, **options):
+    return cssnb.fit_css(reports, model, **QUICK | options).check(size)
 
 
 def test_clean_surveys_pass():
@@ -98,25 +98,32 @@ def test_a_survey_of_own_ties_gets_the_checks_that_it_allows():
     assert list(check.observed.index) == ["agreement", "reciprocity"] and check.pairs.empty
 
 
+def test_reciprocity_in_the_true_network_fails_a_prior_of_independent_ties():
+    assert checked(datasets.village(), CSSModel(), 500).summary()["p_value"]["reciprocity"] < 0.05
+
+
 def test_a_seed_repeats_a_check():
     fit = cssnb.fit_css(datasets.team(), **QUICK)
     assert fit.check(20).simulated.equals(fit.check(20).simulated)
     assert not fit.check(20).simulated.equals(fit.check(20, seed=2).simulated)
 
 
-@pytest.mark.parametrize(
-    "relation, reciprocity, transitivity, faction",
-    [("advice", (0.55, 0.44), (0.61, 0.48), 45), ("friendship", (0.61, 0.31), (0.41, 0.20), 26)],
-)
-def test_krackhardts_managers_do_not_err_independently(
-    real_data, relation, reciprocity, transitivity, faction
-):
-    check = checked(datasets.krackhardt(relation), size=500)
-    assert set(ALL[1:]) <= set(check.failed())
-    table = check.summary()[["observed", "mean"]]
-    assert tuple(table.loc["reciprocity"]) == pytest.approx(reciprocity, abs=0.02)
-    assert tuple(table.loc["transitivity"]) == pytest.approx(transitivity, abs=0.02)
-    assert tuple(table.loc["faction"]) == pytest.approx((faction, 9), rel=0.15)
+#: Observed and replicated, as lesson 10 and docs/extensions.md print them.
+KRACKHARDT = {
+    "advice": [(0.70, 0.67), (6, 3), (45, 9), (0.55, 0.44), (0.61, 0.48)],
+    "friendship": [(0.87, 0.87), (5, 3), (26, 9), (0.61, 0.31), (0.41, 0.20)],
+}
+
+
+@pytest.mark.parametrize("relation", KRACKHARDT)
+def test_krackhardts_managers_do_not_err_independently(real_data, relation):
+    check = checked(datasets.krackhardt(relation), size=1000, draws=2000)
+    assert check.failed() == (ALL if relation == "advice" else ALL[1:])
+    rounding = np.array([[0.01], [0.5], [1.5], [0.01], [0.01]])
+    found = check.summary()[["observed", "mean"]].to_numpy()
+    assert (np.abs(found - KRACKHARDT[relation]) < rounding).all()
+    if relation == "advice":  # the faction is the whole firm
+        assert abs(np.sign(np.linalg.eigh(check.pairs.fillna(0))[1][:, -1]).sum()) == 21
 
 
 def test_none_of_koskinens_models_passes_on_the_advice_reports(real_data):

@@ -51,7 +51,7 @@ def test_dyads_undo_much_of_a_bias_towards_reciprocity():
 def test_sampsons_monks_are_friends_within_factions_and_foes_between(real_data, ranked):
     networks = {name: datasets.sampson(name, ranked) for name in POSITIVE + NEGATIVE}
     model = StateModel.relations(POSITIVE, NEGATIVE, range(4 if ranked else 2))
-    fit = cssnb.fit_states(networks, model, draws=2000, **QUIET)
+    fit = cssnb.fit_states(networks, model, **QUIET)
     assert not fit.notes
     within = fit.network.same("faction") == 1
     friends, foes = fit.probability(1).values, fit.probability(-1).values
@@ -68,6 +68,15 @@ def test_negative_relations_that_are_not_declared_get_a_warning():
     networks = {name: truth for name in "abc"} | {"avoids": truth.with_values(1 - truth.values)}
     with pytest.warns(cssnb.FitWarning, match="answers of avoids run against"):
         cssnb.fit_states(networks, seed=1, progress=False)
+
+
+def test_too_few_reports_to_identify_the_states_get_a_note():
+    _, networks = noisy(2, 5, 0.9, n=8)
+    for size, noted in ((4, True), (5, False)):  # three states, but only two answers
+        names = list(networks)[:size]
+        model = StateModel.relations(names[:2], names[2:])
+        fit = cssnb.fit_states({name: networks[name] for name in names}, model, draws=20, **QUIET)
+        assert any("fewer than 5 reports" in note for note in fit.notes) == noted
 
 
 def test_a_seed_gives_the_same_draws_on_any_number_of_threads():
@@ -99,7 +108,7 @@ def test_a_fit_is_saved_reopened_and_exported(make, tmp_path):
     cssnb.write_table(again, tmp_path / "states.csv")
     table = pd.read_csv(tmp_path / "states.csv", keep_default_na=False)  # "null" is a state
     pd.testing.assert_frame_equal(table, fit.to_frame())
-    share = again.to_datatree()["posterior"]["share"].sel(share_dim_0=str(fit.model.states[1]))
+    share = again.to_datatree()["posterior"]["share"].sel(state=str(fit.model.states[1]))
     np.testing.assert_equal(share.values, fit.draws["share"][..., 1])
 
 

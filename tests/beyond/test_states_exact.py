@@ -11,7 +11,7 @@ from cssnb.states import fit as fitting
 from cssnb.states import sampler
 from tests.beyond.urns import posterior
 
-LONG = {"seed": 1, "draws": 25_000, "warn": False, "progress": False}
+LONG = {"seed": 1, "draws": 10_000, "warn": False, "progress": False}
 TOLERANCE = 0.012  # about five standard errors
 PAIRS = list(combinations(range(3), 2))
 N = np.nan
@@ -120,12 +120,12 @@ def test_labellings_that_a_gibbs_chain_cannot_cross_between_get_their_weights(mo
     prior = [[1.1, 1, 1], [1, 1.3, 1], [1, 1, 1.2]]
     model = StateModel((0, 1, 2), prior=prior, partition="pooled", state_prior=[1, 2, 3])
     exact = posterior(listed(rows, [0, 1, 2], pooled=True), 3, [prior], [1, 2, 3])
-    fit = cssnb.fit_states(triangles(rows), model, **LONG | {"chains": 1, "draws": 250_000})
+    fit = cssnb.fit_states(triangles(rows), model, **LONG | {"chains": 1, "draws": 60_000})
     assert exact[0].max() < 0.75  # no labelling dominates
     assert error(fit, exact) < TOLERANCE
     assert fit.switched > 0.3
     run = sampler.run
-    monkeypatch.setattr(sampler, "run", lambda *given: run(*given[:5], False, given[6]))
+    monkeypatch.setattr(sampler, "run", lambda *given: run(*given[:6], False, given[7]))
     stuck = cssnb.fit_states(triangles(rows), model, **LONG | {"chains": 1})
     assert error(stuck, exact) > 10 * TOLERANCE
 
