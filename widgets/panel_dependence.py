@@ -94,7 +94,7 @@ def placebo(net: Network | None = None) -> Panel:
             "coin": controls.Choice("Covariate", {coin: COINS[coin] for coin in coins}, coins[0]),
             **(knobs if net is None else {}),
             "again": controls.Button(again, lambda v: {"seed": v.seed + 1}),
-            "seed": controls.State(1),
+            "seed": controls.State(2),
         },
         draw,
         hint="The coins have no effect on the ties, so every discovery is false.",
