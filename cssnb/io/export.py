@@ -124,7 +124,7 @@ def to_datatree(fit: Any) -> "xr.DataTree":
     for name, draws in (fit.draws | effects).items():
         dims = ["chain", "draw", *(f"{name}_dim_{axis}" for axis in range(draws.ndim - 2))]
         coords: list[Any] = [np.arange(size) for size in draws.shape]
-        if labels := fit.draw_labels.get(name):
+        if labels := fit.network.labels if name in effects else fit.draw_labels.get(name):
             coords[-1] = labels if {*map(type, labels)} == {int} else list(map(str, labels))
             dims[-1] = "actor" if name in effects else _AXES.get(name, dims[-1])
         key = name.replace("/", "_") + "_" * (name in ("chain", "draw", "actor"))

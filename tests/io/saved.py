@@ -44,6 +44,10 @@ def latent():
     return fit.align_to(np.arange(4))
 
 
+def joint():
+    return accuracy(team(), tie_prior=structure(team().consensus())).align_to(np.arange(4))
+
+
 def relations():
     networks = {"likes": team().slice("Di"), "avoids": team().slice("Al")}
     return cssnb.fit_states(networks, cssnb.StateModel.relations("likes", "avoids"), **QUICK)
@@ -69,6 +73,7 @@ FITS = {
         tie_prior=0.3,
     ),
     "latent": latent,
+    "joint": joint,
     "dyads": lambda: cssnb.fit_states(team(), cssnb.StateModel.dyads("own"), **QUICK),
     "relations": relations,
 }
@@ -76,9 +81,12 @@ FITS = {
 
 def results(fit):
     """Posterior means by label. They hold only if each part of a fit is put back in its place."""
-    summary = fit.summary(effects=True) if isinstance(fit, cssnb.LSMFit) else fit.summary()
     # The ties that nobody reported on are drawn afresh, and NumPy's streams may change.
-    found = summary["mean"].drop(["arcs", "density"], errors="ignore").to_dict()
+    found = fit.summary()["mean"].drop(["arcs", "density"], errors="ignore").to_dict()
+    if hasattr(fit, "positions"):
+        for name, draws in (fit.effect_draws | {"position": fit.position_draws[..., 0]}).items():
+            means = zip(fit.network.labels, draws.mean(axis=(0, 1)), strict=True)
+            found |= {f"{name} of {actor}": mean for actor, mean in means}
     ties = fit.to_frame().set_index(["sender", "receiver"]).select_dtypes("number").stack()
     return found | {" ".join(labels): float(x) for labels, x in ties.dropna().items()}
 

@@ -162,7 +162,7 @@ def test_the_datatree_has_the_form_that_arviz_reads(name):
             assert list(posterior[posterior[key].dims[-1]].values) == list(fit.draw_labels[key])
 
 
-@pytest.mark.parametrize("name", ["default", "latent"])
+@pytest.mark.parametrize("name", ["default", "latent", "joint"])
 def test_probabilities_go_to_graphml(name, tmp_path):
     fit = fitted(name)
     nx.write_graphml(fit.to_networkx(), tmp_path / "a.graphml")
