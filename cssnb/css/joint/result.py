@@ -105,7 +105,7 @@ class JointFit(CSSFit):
     def notes(self) -> list[str]:
         """The warnings, and a note if even with the structure the density is barely identified."""
         low, high = np.quantile(self.draws["arcs"], [0.05, 0.95])
-        return super().notes if high > 1.3 * low else self.warnings
+        return super().notes if high > 1.5 * low else self.warnings
 
     def to_networkx(self, threshold: float = 0.01) -> "nx.Graph":
         """The ties with at least this probability, and each actor's position as z1, z2, ..."""
