@@ -6,6 +6,7 @@ import numpy as np
 
 from cssnb import CSSModel, Reports, charts, datasets, plant_bias
 from cssnb.charts import Figure, theme
+from cssnb.css.bias import BIASES
 from cssnb.css.checks import ReportCheck
 
 from . import controls, fitting, pictures
@@ -13,13 +14,8 @@ from .panel import Panel, Values
 from .source import given, script, variable
 from .stage import Frame
 
-BIASES = {
-    "rumour": "repeat a rumour",
-    "reciprocity": "assume that ties are returned",
-    "transitivity": "close triangles",
-}
 SHARED: dict[str, Any] = {"title": "Errors in common", "label": "sd", "domain": (-3, 3)}
-SHARED |= {"fmt": ".1f", "width": 235, "height": 235}
+SHARED |= {"fmt": ".1f", "width": 215, "height": 215}
 
 
 def shared_bias(reports: Reports | None = None, model: CSSModel | None = None) -> Panel:
@@ -39,7 +35,7 @@ def shared_bias(reports: Reports | None = None, model: CSSModel | None = None) -
             raise ValueError("No report is left. Give the bias to fewer informants, or keep them.")
         fit = fitting.refit(survey, chosen, quick)
         check, p = fit.check(100 if quick else 200), fit.tie_probability[data.pairs]
-        figures = {"network": pictures.matrix(fit.network, "Posterior ties", 235, data.truth)}
+        figures = {"network": pictures.matrix(fit.network, "Posterior ties", 215, data.truth)}
         if len(check.pairs) > 1:
             figures["pairs"] = charts.heat_table.figure(check.pairs, **SHARED)
         figures["checks"] = _histograms(check)
@@ -62,12 +58,12 @@ def shared_bias(reports: Reports | None = None, model: CSSModel | None = None) -
         key = pictures.key("the truth", None) if data.truth else {}
         return Frame(figures, facts, code, key=key, extra=check, **fitting.described(fit, quick))
 
-    biases = {k: words for k, words in BIASES.items() if data.directed or k != "reciprocity"}
+    biases = [bias for bias in BIASES if data.directed or bias != "reciprocity"]
     return Panel(
         "Shared bias",
         {
-            "holders": controls.slider("Informants who have it", -(-data.m // 3), 1, data.m),
-            "bias": controls.Choice("They", biases, "rumour"),
+            "bias": controls.Choice("Bias", biases, "rumour"),
+            "holders": controls.slider("Informants who share it", -(-data.m // 3), 1, data.m),
             "strength": controls.slider("Strength", 0.8 if data.truth else 0, 0, 1, 0.05),
             "drop": controls.switch("Leave them out", False),
             "again": controls.Button("Simulate again", lambda v: {"seed": v.seed + 1}),

@@ -107,7 +107,7 @@ class Slices:
         self.there, self.back = np.flatnonzero(back >= 0), back[back >= 0]
         # Reports on one's own ties hold no triangle, and share two ties at most with another's.
         others = np.bincount(reports.perceiver[~reports.own], minlength=reports.m)
-        most = min(np.count_nonzero(others), MAX_SLICES, max(2, MAX_CELLS // n**2))
+        most = min(int(np.count_nonzero(others)), MAX_SLICES, max(2, MAX_CELLS // n**2))
         self.who = np.sort(np.argsort(-others, kind="stable")[:most])
         row = pd.Index(self.who).get_indexer(reports.perceiver)
         self.kept = np.flatnonzero((row >= 0) & (reports.sender != reports.receiver))
@@ -118,7 +118,7 @@ class Slices:
 
     def _rows(self, values: np.ndarray, dtype: type) -> np.ndarray:
         """A value per report as (informant, cell), with 0 where there is no report."""
-        rows = np.zeros((self.shape[0], self.shape[1] ** 2), dtype)
+        rows: np.ndarray = np.zeros((self.shape[0], self.shape[1] ** 2), dtype)
         rows.ravel()[self.places] = values[self.kept]
         return rows
 

@@ -192,8 +192,8 @@ def start(data: Packed, confusion: np.ndarray) -> State:
 def empty_trace(data: Packed, draws: int) -> Trace:
     """Room for ``draws`` draws."""
     states = len(data.state_prior)
-    shapes = (draws, *data.prior.shape), (draws, states), draws, (len(data.edges) - 1, states)
-    return Trace(*map(np.zeros, shapes))
+    shapes = (draws, *data.prior.shape), (draws, states), (draws,), (len(data.edges) - 1, states)
+    return Trace(*(np.zeros(shape) for shape in shapes))
 
 
 def chain(data: Packed, warmup: int, draws: int, rng: np.random.Generator) -> Chain[Trace]:

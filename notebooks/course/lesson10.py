@@ -1,5 +1,6 @@
 """Exercises for lesson 10, When the model misleads."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -107,7 +108,7 @@ EXERCISES: dict[str, Exercise] = {
     "10.3": Challenge(
         rules=[
             Rule(
-                lambda who: np.ndim(list(who)) == 1 and len(set(who)) == 4,
+                lambda who: isinstance(who, Collection) and len(set(who)) == 4,
                 "Give a list of four different managers.",
                 [4, 11],
             ),

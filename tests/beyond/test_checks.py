@@ -98,8 +98,10 @@ def test_a_survey_of_own_ties_gets_the_checks_that_it_allows():
     assert list(check.observed.index) == ["agreement", "reciprocity"] and check.pairs.empty
 
 
-def test_reciprocity_in_the_true_network_fails_a_prior_of_independent_ties():
-    assert checked(datasets.village(), CSSModel(), 500).summary()["p_value"]["reciprocity"] < 0.05
+def test_reciprocity_in_the_true_network_fails_independent_ties_and_not_the_joint_model():
+    models = CSSModel(), CSSModel(tie_prior=cssnb.LatentSpaceModel("distance"))
+    plain, joint = (checked(datasets.village(), model).summary()["p_value"] for model in models)
+    assert plain["reciprocity"] < 0.05 and joint["reciprocity"] > 0.15
 
 
 def test_a_seed_repeats_a_check():
