@@ -14,11 +14,26 @@ SEED = 1
 FIT_CSS = f"fit = cssnb.fit_css(reports, model, seed={SEED})"
 QUIET: dict[str, Any] = {"seed": SEED, "progress": False, "warn": False}
 QUICK: dict[str, Any] = {"chains": 1, "draws": 600, "warmup": 20, "threads": 1}
+LONGER, MAX_RETRIED = 5000, 30_000  # draws in a second try; reports in a survey that gets one
 
 
 def refit(reports: Reports, model: CSSModel, quick: bool) -> CSSFit:
     """The default fit, or one short chain. Either looks for the posterior's modes afresh."""
     return fit_css(reports, model, **QUIET | (QUICK if quick else {}))
+
+
+def patient_refit(reports: Reports, model: CSSModel, quick: bool) -> CSSFit:
+    """As :func:`refit`, but a small survey whose chains mix slowly gets longer ones, once."""
+    fit = refit(reports, model, quick)
+    if quick or len(reports) > MAX_RETRIED or not any("converged" in note for note in fit.notes):
+        return fit
+    return fit_css(reports, model, **QUIET | {"draws": LONGER})
+
+
+def call(fit: CSSFit, reports: str = "reports") -> str:
+    """The line of code that repeats a full fit."""
+    longer = f", draws={LONGER}" * (fit.draws["arcs"].shape[1] == LONGER)
+    return f"fit = cssnb.fit_css({reports}, model, seed={SEED}{longer})"
 
 
 class Remembered:

@@ -24,7 +24,7 @@ from .stage import Frame, Refusal, Stage, compact
 Values = SimpleNamespace
 Changes = Mapping[str, Any]
 
-RUN_ME = "Run this cell for the live panel (in the menu: Run, then Run All Cells)."
+RUN_ME = "This is a still. For the live panel, choose Run All Cells in the Run menu."
 # A reopened notebook has lost its widgets. This shows in their place; a live panel hides it.
 _STILL = """<div class="cssnb-still cssnb-still-{id}"><style>
 .jp-OutputArea:has(.cssnb-still) .jp-OutputArea-output.jupyter-widgets:not(:has(*)) {{display:none}}
@@ -150,7 +150,7 @@ class Panel:
                 part.close()
 
     def __repr__(self) -> str:
-        return f"{self.title}. {RUN_ME}"
+        return f"{self.title}. Run this cell for the live panel (in the menu: Run, then Run All Cells)."
 
     def _ipython_display_(self) -> None:
         plain = {"text/plain": repr(self)}

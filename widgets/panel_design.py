@@ -46,7 +46,7 @@ def survey_design(reports: Reports | None = None, model: CSSModel | None = None)
         kept = thin(v.informants, v.own, v.others, v.seed)
         if not len(kept):
             raise ValueError("No report is left. Keep more informants or more reports.")
-        fit, asked = fitting.refit(kept, chosen, quick), kept.tally()[1]
+        fit, asked = fitting.patient_refit(kept, chosen, quick), kept.tally()[1]
         expected = doubt(fit.tie_probability)
         coverage = kept.network(np.where(asked, asked, np.nan))
         figures = {
@@ -86,7 +86,7 @@ def survey_design(reports: Reports | None = None, model: CSSModel | None = None)
             f"rng = np.random.default_rng({v.seed})",
             f"answered = rng.permutation(reports.m)[reports.perceiver] < {v.informants}",
             f"asked = rng.random(len(reports)) < np.where(reports.own, {v.own}, {v.others})",
-            f"fit = cssnb.fit_css(reports.select(answered & asked), model, seed={fitting.SEED})",
+            fitting.call(fit, "reports.select(answered & asked)"),
         )
         key = {f"● {name}": color for name, color in COLORS.items()}
         return Frame(figures, facts, code, key=key, **fitting.described(fit, quick))

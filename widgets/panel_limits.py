@@ -48,7 +48,7 @@ def limits(reports: Reports | None = None) -> Panel:
 
     def draw(v: Values, quick: bool) -> Frame:
         model = limit_model(v.target, v.path, v.strength)
-        fit = fitting.refit(data, model, quick)
+        fit = fitting.patient_refit(data, model, quick)
         figures = {
             "network": pictures.matrix(fit.network, "Posterior ties", 320, nets[v.target]),
             "journey": charts.lines.figure(
@@ -69,7 +69,7 @@ def limits(reports: Reports | None = None) -> Panel:
         told["key"] = pictures.key("the target", None)
         if (v.target, v.path) == ("consensus", "paper"):
             told["status"] += " This is the paper's limit itself, so strength plays no part."
-        return Frame(figures, facts, script(source, f"model = {model}", fitting.FIT_CSS), **told)
+        return Frame(figures, facts, script(source, f"model = {model}", fitting.call(fit)), **told)
 
     return Panel(
         "Aggregates as limits",

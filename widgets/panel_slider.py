@@ -23,7 +23,7 @@ def prior_slider(reports: Reports | None = None) -> Panel:
         prior = Beta(v.trust, 1)
         specificity = {"own": prior, "other": Beta(3, 2)}
         model = CSSModel(("perceiver", "own"), Beta(3, 2), specificity, Beta(1, 2))
-        fit = fitting.refit(data, model, quick)
+        fit = fitting.patient_refit(data, model, quick)
         belief = charts.beta_densities.figure(
             {"specificity": prior},
             x_title="Specificity on own ties",
@@ -40,7 +40,7 @@ def prior_slider(reports: Reports | None = None) -> Panel:
         }
         facts = {"Your prior": f"{prior}\nmean {prior.mean:.3f}", **fitting.tie_count(fit, quick)}
         facts |= fitting.scored(fit.tie_probability, data, quick)
-        code = script(source, f"model = {model}", fitting.FIT_CSS)
+        code = script(source, f"model = {model}", fitting.call(fit))
         key = pictures.key("the truth", positions) if data.truth else {}
         return Frame(figures, facts, code, key=key, **fitting.described(fit, quick))
 

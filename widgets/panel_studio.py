@@ -30,7 +30,7 @@ def prior_studio(reports: Reports | None = None, preset: str = "default") -> Pan
     references |= {f"{rule} LAS": data.las(rule) for rule in ("union", "intersection")}
     if data.truth is None:
         del references["truth"]
-    fits = fitting.Remembered(lambda model, quick: fitting.refit(data, model, quick))
+    fits = fitting.Remembered(lambda model, quick: fitting.patient_refit(data, model, quick))
 
     def draw(v: Values, quick: bool) -> Frame:
         fit, quick = fits(studio.model(v), quick)
@@ -54,7 +54,7 @@ def prior_studio(reports: Reports | None = None, preset: str = "default") -> Pan
             rule = f'cssnb.koskinen_models(reports)["{v.partition}"].partition'
             model = model.replace(repr(fit.model.partition), rule)
         told = fitting.described(fit, quick) | {"key": _key(v, reference is not None, places)}
-        return Frame(figures, facts, script(source, f"model = {model}", fitting.FIT_CSS), **told)
+        return Frame(figures, facts, script(source, f"model = {model}", fitting.call(fit)), **told)
 
     def link(v: Values, name: str) -> Changes:
         if name == "preset":

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
+from cssnb.chains import cancel
+
 PAUSE = 0.3  # seconds that the hand must rest before an answer is refined
 
 
@@ -12,7 +14,7 @@ class Scheduler:
     """Runs ``work(values, quick)`` and hands each result, or its error, to ``show``.
 
     Results are shown in the order of their requests. Requests that pile up behind a running one
-    are dropped for the newest, and a refinement is dropped if any control has moved since.
+    are dropped for the newest, and a refinement is stopped as soon as any control moves.
     Refinements have a thread of their own, so a slider never waits for one.
     """
 
@@ -57,6 +59,7 @@ class Scheduler:
     ) -> None:
         first.result()
         outdated.wait(PAUSE)
+        cancel.set(outdated)
         self._run(values, False, number, outdated)
 
     def _run(self, values: Any, quick: bool, number: int, outdated: threading.Event) -> None:

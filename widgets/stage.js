@@ -33,7 +33,8 @@ function labelControls(panel) {
   for (const handle of panel.querySelectorAll(".noUi-handle")) {
     const slider = handle.closest(".widget-slider");
     const label = slider.querySelector(".widget-label");
-    handle.setAttribute("aria-label", label.title || label.textContent);
+    const tip = label.title; // ipywidgets writes "null" for none
+    handle.setAttribute("aria-label", tip && tip !== "null" ? tip : label.textContent);
     handle.setAttribute("aria-valuetext", slider.querySelector(".widget-readout").textContent);
   }
   panel.querySelectorAll(".widget-play button").forEach((button, i) => {
@@ -83,7 +84,7 @@ function render({ model, el }) {
 
   const slots = new Map(); // by figure: its node, its Vega view, and the changes not yet drawn
   const views = () => [...slots].filter(([, s]) => s.view).map(([name, s]) => [name, s.view]);
-  let newest, painting, resting, greeted;
+  let newest, resting, greeted;
 
   function showStatus({ state, text, notes }) {
     el.dataset.state = state;
@@ -113,7 +114,7 @@ function render({ model, el }) {
 
   // Frames that arrive while one is being drawn are merged, so the picture never lags behind.
   async function paint() {
-    painting = true;
+    figures.ariaBusy = "true";
     try {
       while (newest) {
         const frame = newest;
@@ -130,7 +131,7 @@ function render({ model, el }) {
     } catch (error) {
       showStatus({ state: "error", text: `A chart could not be drawn: ${error}`, notes: [] });
     }
-    painting = false;
+    figures.ariaBusy = "false";
     clearTimeout(resting);
     resting = setTimeout(sendStill, STILL_AFTER);
   }
@@ -175,12 +176,11 @@ function render({ model, el }) {
     if (String(names) !== String([...figures.children].map((node) => node.dataset.name))) {
       figures.replaceChildren(...names.map((name) => slots.get(name).node));
     }
-    hideStill.textContent = `.cssnb-still-${frame.id} { display: none; }`;
+    // Only once: a changed style sheet has the browser restyle all of JupyterLab.
+    hideStill.textContent ||= `.cssnb-still-${frame.id} { display: none; }`;
     showStatus(frame.status);
-    const panel = el.closest(".cssnb-panel");
-    if (panel) labelControls(panel);
     newest = frame;
-    if (!painting) paint();
+    if (figures.ariaBusy !== "true") paint();
   }
 
   function receive(message, buffers) {
@@ -196,9 +196,19 @@ function render({ model, el }) {
     }
   }
 
+  // The controls are drawn in their own time, and the stage joins them later still.
+  const redrawn = new MutationObserver(() => labelControls(el.parentElement));
+  const placed = new ResizeObserver(() => {
+    if (!el.previousElementSibling) return;
+    labelControls(el.parentElement);
+    redrawn.observe(el.previousElementSibling, { childList: true, subtree: true });
+  });
+  placed.observe(el);
   model.on("msg:custom", receive);
   model.send({ type: "hello" });
   return () => {
+    placed.disconnect();
+    redrawn.disconnect();
     model.off("msg:custom", receive);
     clearTimeout(resting);
     for (const [, view] of views()) view.finalize();

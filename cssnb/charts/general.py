@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..limits import check_size
 from . import parts
-from .figure import Figure, Rows, Spec, chart, heading, rows
+from .figure import Figure, Rows, Spec, as_text, chart, heading, rows
 from .parts import NUMBER, Colors, Domain, Marks, axis, column, field, layer, layered, text, tips
 
 MAX_SERIES = 60
@@ -299,8 +299,8 @@ def intervals(
     layers = parts.ranges(
         "intervals", axis("mean", x_title, domain), "x", step, place, domain is not None
     )
-    known = pd.Series({} if truth is None else truth, dtype=float)
-    known = known[np.isin(text(known.index), labels)]
+    given = {} if truth is None else {as_text(name): value for name, value in truth.items()}
+    known = pd.Series({name: given[name] for name in labels if name in given}, dtype=float)
     if truth is not None:
         layers.append(parts.truths(x=field("mean"), y=down))
     figure = layered(layers, width, height, heading(title, "Interval plot"), intervals=data)

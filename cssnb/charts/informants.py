@@ -217,8 +217,7 @@ def roc_plane(
     layers.append(layer("points", dot, x=x, y=y, color=paint, tooltip=tip))
     if labels and len(hit["label"]) * 2000 <= width * height:
         pixels = np.array([at["x"] * width, at["y"] * height])
-        crowded = len(hit["label"]) * 4000 > width * height
-        names, captions = parts.captions(pixels, hit["label"], 11 * crowded, x=x, y=y)
+        names, captions = parts.captions(pixels, hit["label"], (width, height), x=x, y=y)
         layers.append(names)
         points |= captions
     data["points"] = rows(**points)

@@ -87,7 +87,7 @@ def sociomatrix(
         "labelLimit": 90,
     }
     across = {"orient": "top", "labelAngle": parts.slant(names, step), **look}
-    if step < 12 < 5 * max(map(len, names)):
+    if step < 20 and max(map(len, names)) > 2:
         across["labelAngle"] = -90
     at = {
         "x": categories("receiver", names[ranked], ends[1], **across),

@@ -188,22 +188,26 @@ def ranges(
 
 
 def captions(
-    pixels: np.ndarray, labels: np.ndarray, alone: float = 0, **place: Spec
+    pixels: np.ndarray, labels: np.ndarray, within: Sequence[float] | None = None, **place: Spec
 ) -> tuple[Spec, Columns]:
     """The layer that names the ``points``, and the columns that it needs.
 
     ``pixels`` is (2, n), with y upwards. Each name takes the first corner of its point where it
-    covers no other name or point. It is left to the tooltip if there is none, or if another point
-    is nearer than ``alone`` pixels.
+    covers no other name or point. It is left to the tooltip if there is none. ``within`` is the
+    plot's size: names then stay inside it and, if it is crowded, leave out points that touch.
     """
     n = len(labels)
     taken = np.column_stack([np.tile(pixels, 2).T, np.full((2 * n, 2), 3.0)])  # centre, half size
     shift, shown = np.zeros((n, 2)), np.full(n, "", object)
+    alone = 11 if within and n * 4000 > np.prod(within) else 0
     for i, label in enumerate(labels[:MAX_CAPTIONS]):
         if np.count_nonzero(np.hypot(*(pixels - pixels[:, [i]])) < alone) > 1:
             continue
         half = np.array([min(3.4 * len(label), 60), 5])
         corners = np.array([[1, 1], [-1, 1], [1, -1], [-1, -1]]) * (half + 4)
+        if within:
+            across = pixels[0, i] + corners[:, 0]
+            corners = corners[(half[0] <= across) & (across <= within[0] - half[0])]
         apart = np.abs((pixels[:, i] + corners)[:, None] - taken[:, :2]) >= taken[:, 2:] + half
         for corner in corners[apart.any(2).all(1)][:1]:
             shift[i], shown[i] = corner, label

@@ -168,6 +168,20 @@ def test_true_values_for_another_partition_are_refused():
         charts.competence_intervals(gallery.css(), truth={"sensitivity": np.ones(5)})
 
 
+def test_true_values_may_come_with_others_that_are_not_numbers():
+    table = pd.DataFrame({"mean": [1.0], "lower": [0.0], "upper": [2.0]}, ["a"])
+    figure = charts.intervals.figure(table, truth={"a": 1.5, "positions": np.zeros((3, 2))})
+    assert figure.datasets["truth"] == [{"label": "a", "mean": 1.5}]
+
+
+def test_a_long_name_stays_inside_the_roc_plane():
+    ends = {"mean": [0.5, 0.98], "lower": 0, "upper": 1, "group": "all", "category": "c"}
+    table = pd.DataFrame(ends | {"competence": ["sensitivity", "specificity"]})
+    at_the_edge = table.assign(informant="A rather long name", mean=[0.5, 0.02])
+    (point,) = charts.roc_plane.figure(at_the_edge).datasets["points"]
+    assert point["caption"] == "A rather long name" and point["dx"] < 0
+
+
 def test_groups_take_the_colours_given():
     figure = charts.roc_plane.figure(gallery.css(), colors={"other": "#123456", "all": "#000000"})
     scale = figure.view["layer"][3]["encoding"]["color"]["scale"]

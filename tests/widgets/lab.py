@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import nbformat
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 QUIET_CHROMIUM = [
     "--disable-background-networking",
@@ -33,21 +33,27 @@ QUIET_LAB = [
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
-PATIENCE = 600_000  # ms; the first fits may have to compile, on a busy machine
+PATIENCE = 120_000  # ms for any one thing to happen, on a busy machine
+#: Scrolls to a node until it stays put: JupyterLab learns a cell's height only when it is in view.
+CENTRE = """async (node) => {
+    for (let still = 0, last; still < 4; ) {
+        node.scrollIntoView({ block: "center" });
+        await new Promise(requestAnimationFrame);
+        const { top } = node.getBoundingClientRect();
+        [still, last] = [top === last ? still + 1 : 0, top];
+    }
+}"""
 
 
 class Lab:
     def __init__(self, page, folder, address):
         self.page, self.folder, self.address = page, folder, address
-        self.errors, self.blocked, self.received = [], [], []
+        self.errors, self.blocked = [], []
         page.set_default_timeout(PATIENCE)
+        expect.set_options(timeout=PATIENCE)
         page.route("**/*", self._route)
         page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
-        page.on("websocket", lambda ws: ws.on("framereceived", self._count))
-
-    def _count(self, frame):
-        self.received.append(len(frame))
 
     def _route(self, route):
         if urlsplit(route.request.url).netloc == urlsplit(self.address).netloc:
@@ -66,12 +72,14 @@ class Lab:
             notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
             nbformat.write(notebook, self.folder / name)
         self.page.goto(self.address.replace("?", f"/tree/{name}?reset&"))
+        # Until it has found its kernel, JupyterLab answers Run All with a dialog.
         self.page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
             " === 'idle'"
         )
 
     def run_all(self):
+        """Run every cell, however long the first fits take to compile."""
         self.command("notebook:run-all-cells")
         errors = self.page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')
         assert not [text for text in errors.all_inner_texts() if "Traceback" in text]
@@ -80,14 +88,11 @@ class Lab:
         """The panel of this title, scrolled into view and drawn."""
         heading = self.page.locator(".cssnb-title", has_text=title)
         panel = self.page.locator(".cssnb-panel", has=heading)
-        panel.locator(".cssnb-value").first.wait_for()
-        panel.evaluate("node => node.scrollIntoView({block: 'center'})")
-        return self.settled(panel)
-
-    def settled(self, panel):
-        self.page.wait_for_timeout(300)
-        panel.locator('.cssnb-stage:not([data-state="quick"], [data-state="working"])').wait_for()
-        self.page.wait_for_timeout(300)
+        panel.wait_for(state="attached")
+        panel.evaluate(CENTRE)
+        settled = '.cssnb-stage:not([data-state="quick"], [data-state="working"])'
+        panel.locator(f'{settled} .cssnb-figures[aria-busy="false"]').wait_for()
+        panel.evaluate(CENTRE)
         return panel
 
 

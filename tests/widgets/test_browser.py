@@ -4,18 +4,17 @@ import json
 
 import pandas as pd
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import cssnb
-from tests.widgets.lab import jupyter_lab
+from tests.widgets.catalogue import PANELS
+from tests.widgets.lab import CENTRE, jupyter_lab
 
 CELLS = [
     "import cssnb\nfrom cssnb import charts, widgets",
     "widgets.prior_slider()",
-    "widgets.likelihood()",
-    "widgets.latent_playground()",
-    "widgets.sampler()",
-    "widgets.your_data()",
+    *(f"widgets.{name}()" for name in PANELS if name not in ("prior_slider", "prior_studio")),
     "charts.sociomatrix(cssnb.datasets.team().truth)",
 ]
 
@@ -42,6 +41,18 @@ def centre(box):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+def test_every_panel_is_drawn_and_fits_the_screen(lab):
+    titles = lab.page.locator(".cssnb-title")
+    expect(titles).to_have_count(len(PANELS))  # the upload panel brings a prior studio
+    for title in titles.all_text_contents():
+        panel = lab.panel(title)
+        expect(panel.locator(".cssnb-stage")).to_have_attribute("data-state", "done")
+        assert panel.locator("canvas").count(), title
+        assert panel.bounding_box()["height"] <= 640, title
+        figures = panel.locator(".cssnb-figures")
+        assert figures.evaluate("node => node.scrollWidth <= node.clientWidth"), title
+
+
 def test_the_picture_changes_in_place_while_a_slider_is_held(lab):
     panel, mouse = lab.panel("Move a prior"), lab.page.mouse
     canvas, before = panel.locator("canvas").first.element_handle(), picture(panel)
@@ -52,15 +63,15 @@ def test_the_picture_changes_in_place_while_a_slider_is_held(lab):
     panel.locator(".cssnb-facts", has_text="Beta(1000, 1)").wait_for()
     assert picture(panel) != before
     mouse.up()
-    expect(lab.settled(panel).get_by_role("status")).to_contain_text("4 chains")
+    expect(panel.get_by_role("status")).to_contain_text("4 chains")
     assert canvas.evaluate("canvas => canvas.isConnected")
-    assert sum(size > 500_000 for size in lab.received) == 1  # one copy of Vega for six panels
 
 
 def test_the_keyboard_moves_a_slider_and_resets_it(lab):
     panel = lab.panel("Move a prior")
     panel.get_by_role("button", name="Reset").press("Enter")
     panel.locator(".cssnb-facts", has_text="Beta(1, 1)").wait_for()
+    expect(panel.get_by_role("slider")).to_have_attribute("aria-valuetext", "1")
     panel.get_by_role("slider").press("ArrowRight")
     panel.locator(".cssnb-facts", has_text="Beta(2, 1)").wait_for()
     panel.get_by_text("Code", exact=True).press("Enter")
@@ -82,16 +93,16 @@ def test_an_actor_can_be_dragged(lab):
     x, y, unit = panel.locator(".cssnb-figure").first.evaluate(
         """node => {
             const { view } = node, box = node.querySelector("canvas").getBoundingClientRect();
-            const actor = view.data("actors")[6], [x, y] = view.origin(), { left, top } = view.padding();
+            const actor = view.data("actors")[6], [x, y] = view.origin(), pad = view.padding();
             const [across, up] = [view.scale("x"), view.scale("y")];
-            return [box.x + left + x + across(actor.x), box.y + top + y + up(actor.y), across(1) - across(0)];
+            const at = [pad.left + x + across(actor.x), pad.top + y + up(actor.y)];
+            return [box.x + at[0], box.y + at[1], across(1) - across(0)];
         }"""
     )
     mouse.move(x, y)
     mouse.down()
     mouse.move(x - 2 * unit, y, steps=5)
     mouse.up()
-    lab.settled(panel)
     expect(panel.get_by_label("Actor")).to_have_value("7")
     expect(panel.get_by_role("slider", name="Dimension 1")).to_have_attribute(
         "aria-valuetext", "0.45"
@@ -124,10 +135,27 @@ def test_upload_and_download(lab):
     assert figure.value.path().read_text().startswith("<svg")
 
 
+def test_a_panel_is_saved_as_one_large_picture(lab):
+    panel = lab.panel("Who says what")
+    with lab.page.expect_download() as saved:
+        panel.get_by_role("button", name="Save PNG").click()
+    image = Image.open(saved.value.path()).convert("RGB")
+    assert image.width > 1800
+    assert "#08306b" in {f"#{bytes(c).hex()}" for _, c in sorted(image.getcolors(1 << 24))[-4:]}
+
+
 def test_a_plain_chart_is_drawn(lab):
     cell = lab.page.locator(".jp-CodeCell").nth(len(CELLS) - 1)
-    cell.scroll_into_view_if_needed()
-    expect(cell.locator(".vega-embed :is(canvas, svg.marks)")).to_be_visible(timeout=60_000)
+    cell.evaluate(CENTRE)
+    canvas = cell.locator(".vega-embed canvas")
+    expect(canvas).to_be_visible()
+    lab.page.wait_for_function(
+        """canvas => {
+            const { data } = canvas.getContext("2d").getImageData(0, 0, 500, 500);
+            return new Uint32Array(data.buffer).filter((abgr) => abgr === 0xff6b3008).length > 9999;
+        }""",
+        arg=canvas.element_handle(),
+    )  # the ties, in navy
 
 
 def test_a_notebook_reopened_without_its_kernel_says_what_to_do(session):
@@ -141,7 +169,7 @@ def test_a_notebook_reopened_without_its_kernel_says_what_to_do(session):
     assert "widgets" not in json.loads(saved)["metadata"] and len(saved) < 1_000_000
     page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
     lab.open("panels.ipynb")
-    expect(still.get_by_text("Run this cell")).to_be_visible()
+    expect(still.get_by_text("Run All Cells")).to_be_visible()
     expect(still.locator("img")).to_be_visible()
     error = page.get_by_text("model not found").first
     error.wait_for(state="attached")

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from inspect import signature
 
 import numpy as np
 import pandas as pd
@@ -147,7 +148,8 @@ def awkward(directed):
 def test_a_panel_takes_the_users_own_data(name, directed, short_fits):
     reports = awkward(directed)
     net = reports.consensus()
-    panel = getattr(widgets, name)(net if name.startswith(("latent", "placebo")) else reports)
+    make = getattr(widgets, name)
+    panel = make(net if "net" in signature(make).parameters else reports)
     if name == "latent_fit":
         panel.set(same="it's <i>", color="it's <i>", hide=True)
     check_page(Page(panel))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from cssnb import Beta, CSSModel, datasets, koskinen_models, widgets
+from cssnb.widgets import fitting
 from tests.widgets.catalogue import Page
 
 
@@ -39,6 +40,13 @@ def test_a_belief_as_an_interval_and_reports_in_any_steps():
         panel.press("one")
     assert panel.fit == at_once
     assert at_once.strength == pytest.approx(panel.model.strength + 10)
+
+
+def test_chains_that_fail_their_diagnostics_are_run_longer(monkeypatch):
+    monkeypatch.setattr(fitting, "QUIET", fitting.QUIET | {"draws": 20})
+    panel = widgets.prior_slider(datasets.team())
+    assert panel.frame.status.startswith("4 chains of 5,000 draws")
+    assert panel.code.endswith("seed=1, draws=5000)")
 
 
 def test_the_studios_presets_are_the_models(short_fits):

@@ -13,6 +13,7 @@ from nbclient.exceptions import CellExecutionError
 
 import cssnb
 from cssnb import Beta, charts, widgets
+from cssnb.chains import run_chains
 from cssnb.jit import notice
 from cssnb.widgets import Frame, Panel, bundle, controls
 from tests.widgets.catalogue import Page
@@ -66,6 +67,26 @@ def test_a_slider_does_not_wait_for_a_refinement_and_the_stale_one_never_shows()
     test.hold(2, quick=True).set()
     slow.set()
     assert test.shown() == ["1 True", "2 True", "2 False"]
+
+
+def test_a_move_stops_a_full_fit_that_is_under_way():
+    started = threading.Event()
+
+    def endless():
+        started.set()
+        while True:
+            yield 1
+
+    def draw(v, quick):
+        if v.x == 1 and not quick:
+            run_chains([endless()], 1, progress=False)
+        return Frame({}, fit=v.x)
+
+    panel = Panel("Test", {"x": controls.slider("x", 0, 0, 9)}, draw, refine=True)
+    panel.controls["x"].value = 1
+    assert started.wait(60)
+    panel.controls["x"].value = 2
+    assert panel.fit == 2
 
 
 def test_a_quick_answer_never_replaces_a_later_one_set_by_code():
@@ -153,7 +174,7 @@ def test_in_a_notebook_a_first_error_fails_the_cell_and_vl_convert_stays_out(mon
         NotebookClient(notebook, kernel_name="python3").execute()
     live, fallback = (output.data for output in notebook.cells[1].outputs)
     assert "application/vnd.jupyter.widget-view+json" in live
-    assert "Run this cell" in live["text/plain"] and "Run this cell" in fallback["text/html"]
+    assert "Run this cell" in live["text/plain"] and "Run All Cells" in fallback["text/html"]
 
 
 def test_the_documented_example_works():
