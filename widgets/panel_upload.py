@@ -239,5 +239,5 @@ def _describe(studio: Panel, source: str, warned: list[str]) -> Frame:
     }
     told["status"] = f"{reports}\n{told['status']}"
     told["notes"] = [*warned, *told["notes"]]
-    code = script(source, f"model = {fit.model}", fitting.FIT_CSS)
+    code = script(source, f"model = {fit.model}", fitting.call(fit))
     return Frame(figures, facts, code, **told, extra=studio)
