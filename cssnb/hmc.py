@@ -35,6 +35,7 @@ BARE = {**ENTRY, "no_cpython_wrapper": True}
 INLINE = {**BARE, "forceinline": True}
 
 ACCEPTANCE = 0.8
+DURATION = 5.0  # of a trajectory, in conditional standard deviations
 MAX_STEPS = 200
 LEAD_IN = 25  # iterations on each flattened target
 DIVERGENCE = 1000.0  # an error in the energy that shows a trajectory to have blown up
@@ -236,7 +237,12 @@ class Run(NamedTuple):
     log_density: np.ndarray  # (draw,)
     divergences: int
     steps: int  # gradients, without the warm-up's
-    tuning: Tuning
+
+    @classmethod
+    def of(cls, thetas: np.ndarray, records: np.ndarray, thin: int) -> "Run":
+        """The run that kept these rows of a :class:`Work`'s, one for every ``thin`` iterations."""
+        density, error, steps, _ = records.T
+        return cls(thetas, density, int((error > DIVERGENCE).sum()), thin * int(steps.sum()))
 
 
 def inverse_masses(moves: Moves, forces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -271,7 +277,7 @@ def inverse_masses(moves: Moves, forces: np.ndarray) -> tuple[np.ndarray, np.nda
 Advance = Callable[[Any, Work], float]
 
 
-class _Walker:
+class Walker:
     """One chain's position and tuning, and the batches in which it advances."""
 
     def __init__(
@@ -279,35 +285,59 @@ class _Walker:
     ) -> None:
         self.advance, self.moves, self.rng = advance, moves, rng
         self.theta, size = np.array(start, float), len(start)
-        self.tuning = Tuning(np.full(size, 0.1), np.eye(len(moves.spans)) / cost, 0.1, 0.5)
+        self.tune(Tuning(np.full(size, 0.1), np.eye(len(moves.spans)) / cost, 0.1, 0.5))
         self.batch = int(np.clip(4e6 // (cost + 10 * size), 1, 500))
+
+    def tune(self, tuning: Tuning) -> None:
+        """Take new masses."""
+        self.tuning = tuning
+        self.roots = tuning.variances**-0.5, np.linalg.inv(np.linalg.cholesky(tuning.mixing))
+
+    def leap(self, target: Any, count: int, gain: float = 0.0) -> Work:
+        """One batch of ``count`` iterations."""
+        size, width = len(self.theta), len(self.theta) + len(self.moves.spans)
+        momenta = self.rng.standard_normal((count, width))
+        momenta[:, :size] *= self.roots[0]
+        momenta[:, size:] = momenta[:, size:] @ self.roots[1]
+        thetas, forces = np.empty((count + 1, size)), np.empty((count + 1, width))
+        thetas[0], records = self.theta, np.empty((count, 4))
+        arrays = momenta, self.rng.random((count, 3)), thetas, forces, records, np.empty(width)
+        work = Work(self.moves, self.tuning, gain, *arrays)
+        step = self.advance(target, work)
+        self.theta = thetas[-1]
+        if gain:
+            self.tuning = self.tuning._replace(step=step)
+        return work
 
     def walk(self, target: Any, length: int, gain: float, thin: int = 1) -> Chain[list[np.ndarray]]:
         """Every ``thin``-th iteration's θ, records and, while tuning, forces."""
         size, width = len(self.theta), len(self.theta) + len(self.moves.spans)
-        root = np.linalg.inv(np.linalg.cholesky(self.tuning.mixing))
         kept = [np.empty((length, columns)) for columns in (size, 4, width if gain else 0)]
         batch = max(1, self.batch // thin)
         for start in range(0, length, batch):
-            count = min(batch, length - start) * thin
-            momenta = self.rng.standard_normal((count, width))
-            momenta[:, :size] /= np.sqrt(self.tuning.variances)
-            momenta[:, size:] = momenta[:, size:] @ root
-            thetas, forces = np.empty((count + 1, size)), np.empty((count + 1, width))
-            thetas[0], records = self.theta, np.empty((count, 4))
-            arrays = momenta, self.rng.random((count, 3)), thetas, forces, records, np.empty(width)
-            step = self.advance(target, Work(self.moves, self.tuning, gain, *arrays))
-            self.theta, self.tuning = thetas[-1], self.tuning._replace(step=step)
-            for into, rows in zip(kept, (thetas[1:], records, forces[1:]), strict=True):
+            count = min(batch, length - start)
+            work = self.leap(target, count * thin, gain)
+            results = work.thetas[1:], work.records, work.forces[1:]
+            for into, rows in zip(kept, results, strict=True):
                 into[start : start + batch] = rows[thin - 1 :: thin, : into.shape[1]]
-            yield count // thin
+            yield count
         return kept
 
     def adapt(self, target: Any, length: int, duration: float) -> Chain[None]:
         """Walk, and then set the masses from the later forces."""
         _, _, forces = yield from self.walk(target, length, min(1.0, 8 / length))
         masses = inverse_masses(self.moves, forces[min(length // 2, 10 + length // 10) :])
-        self.tuning = Tuning(*masses, max(self.tuning.step, 0.2) if length > 25 else 0.3, duration)
+        self.tune(Tuning(*masses, max(self.tuning.step, 0.2) if length > 25 else 0.3, duration))
+
+    def warm_up(self, target: Any, length: int, duration: float = DURATION) -> Chain[None]:
+        """Set the masses in ever longer windows, and then the step size."""
+        ends = (length * np.array([0, 0.05, 0.1, 0.2, 0.4, 0.8, 1])).astype(int)
+        *windows, last = np.diff(ends).tolist()
+        for window in windows:
+            yield from self.adapt(target, window, duration)
+        _, records, _ = yield from self.walk(target, last, min(1.0, 8 / last))
+        step = math.exp(np.log(records[last // 4 :, 3]).mean())
+        self.tuning = self.tuning._replace(step=step)
 
 
 def sample(
@@ -320,7 +350,7 @@ def sample(
     draws: int,
     cost: int,
     *,
-    duration: float = 5.0,
+    duration: float = DURATION,
     thin: int = 1,
     lead_in: Sequence[Any] = (),
 ) -> Chain[Run]:
@@ -330,18 +360,10 @@ def sample(
     length in conditional standard deviations; about 2 suits independent parameters. The chain first
     passes through the ``lead_in`` targets, ever less flattened, to settle in the best mode.
     """
-    walker = _Walker(advance, start, moves, rng, cost)
-    lengths = np.diff((warmup * np.array([0, 0.05, 0.1, 0.2, 0.4, 0.8, 1])).astype(int)).tolist()
+    walker = Walker(advance, start, moves, rng, cost)
     for flattened in lead_in:
         for _ in walker.adapt(flattened, LEAD_IN, duration):
             yield 0
-    for length in lengths[:-1]:
-        yield from walker.adapt(target, length, duration)
-    _, records, _ = yield from walker.walk(target, lengths[-1], min(1.0, 8 / lengths[-1]))
-    step = math.exp(np.log(records[len(records) // 4 :, 3]).mean())
-    walker.tuning = walker.tuning._replace(step=step)
+    yield from walker.warm_up(target, warmup, duration)
     thetas, records, _ = yield from walker.walk(target, draws, 0.0, thin)
-    density, error, steps, _ = records.T
-    return Run(
-        thetas, density, int((error > DIVERGENCE).sum()), thin * int(steps.sum()), walker.tuning
-    )
+    return Run.of(thetas, records, thin)

@@ -1,12 +1,12 @@
 """The specification of Hoff's random-effects and latent space models."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, field, fields
-from types import MappingProxyType
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from frozendict import frozendict
 
 from ..chains import check_count
 from ..labels import check_option
@@ -83,8 +83,8 @@ class LatentSpaceModel:
             if not isinstance(prior, kind):
                 raise ValueError(f"The prior {name!r} must be {kind.__name__}(...), not {prior!r}.")
         covariates = {name: _frozen(x, name) for name, x in self.covariates.items()}
-        object.__setattr__(self, "covariates", MappingProxyType(covariates))
-        object.__setattr__(self, "priors", MappingProxyType(dict(self.priors)))
+        object.__setattr__(self, "covariates", frozendict(covariates))
+        object.__setattr__(self, "priors", frozendict(self.priors))
         if np.ndim(self.trials):
             object.__setattr__(self, "trials", _frozen(self.trials, "trials"))
         elif self.trials is not None:
@@ -98,29 +98,22 @@ class LatentSpaceModel:
             return ("sociality",) if self.sender or self.receiver else ()
         return tuple(e for e in ("sender", "receiver") if getattr(self, e) in (None, True))
 
-    def to_dict(self) -> dict[str, Any]:
-        """The model as JSON-able values and arrays."""
-        return {f.name: _plain(getattr(self, f.name)) for f in fields(self)}
-
-    @classmethod
-    def from_dict(cls, values: Mapping[str, Any]) -> "LatentSpaceModel":
-        """The model that :meth:`to_dict` described."""
-        return cls(**{name: _restored(value) for name, value in values.items()})
+    def _keywords(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(self)}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_dict, (self.to_dict(),)
+        return type(self), tuple(self._keywords().values())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, LatentSpaceModel) and _same(self.to_dict(), other.to_dict())
+        return isinstance(other, LatentSpaceModel) and _same(self._keywords(), other._keywords())
 
     def __hash__(self) -> int:
         return hash((self.latent, self.dim, self.family, frozenset(self.covariates)))
 
     def __repr__(self) -> str:
         default, parts = LatentSpaceModel(), [repr(self.latent)]
-        for name in [f.name for f in fields(self)][1:]:
-            value = getattr(self, name)
-            if not _same(_plain(value), _plain(getattr(default, name))):
+        for name, value in self._keywords().items():
+            if name != "latent" and not _same(value, getattr(default, name)):
                 parts.append(f"{name}={_shown(value)}")
         return f"LatentSpaceModel({', '.join(parts)})"
 
@@ -142,32 +135,11 @@ def _frozen(matrix: Any, name: str) -> np.ndarray | pd.DataFrame:
     return values
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, Normal | InverseGamma):
-        return [type(value).__name__, *map(float, astuple(value))]
-    if isinstance(value, pd.DataFrame):
-        return ["DataFrame", value.to_numpy(), value.index.tolist(), value.columns.tolist()]
-    if isinstance(value, Mapping):
-        return {name: _plain(item) for name, item in value.items()}
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def _restored(value: Any) -> Any:
-    if isinstance(value, list):
-        kinds: dict[str, Any] = {k.__name__: k for k in (Normal, InverseGamma, pd.DataFrame)}
-        return kinds[value[0]](*value[1:])
-    if isinstance(value, Mapping):
-        return {name: _restored(item) for name, item in value.items()}
-    return value
-
-
 def _same(a: Any, b: Any) -> bool:
-    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
-        return type(a) is type(b) and np.array_equal(a, b, equal_nan=True)
-    if isinstance(a, dict) and isinstance(b, dict):
+    if isinstance(a, Mapping):
         return a.keys() == b.keys() and all(_same(a[key], b[key]) for key in a)
-    if isinstance(a, list) and isinstance(b, list):
-        return len(a) == len(b) and all(map(_same, a, b))
+    if np.ndim(a) or np.ndim(b):
+        return type(a) is type(b) and pd.DataFrame(a).equals(pd.DataFrame(b))
     return bool(a == b)
 
 

@@ -8,7 +8,6 @@ from .model import FAMILY_NAMES
 from .start import starting_point
 from .target import Target
 
-MOST_PRECISION = 256
 MAX_COUNT = 2**24  # single precision holds every whole number up to here
 
 
@@ -43,23 +42,18 @@ class Posterior:
         matrices = self.y, self.seen * design.trials
         self.packed = [layout.pack(matrix).reshape(layout.chunks, -1) for matrix in matrices]
 
-    def target(self, power: float = 1.0) -> Target:
-        """The density, with scratch space for one chain.
+    def target(self, power: float = 1.0, least_noise: float = 0.0) -> Target:
+        """The density with its likelihood raised to ``power``, and scratch space for one chain.
 
-        A ``power`` below 1 flattens it: it multiplies counts and trials, or is the most precision
-        that the normal family's noise can have, in units of ``MOST_PRECISION``.
+        ``least_noise`` keeps the normal family's noise variance above about that value.
         """
         terms, (y, weight) = self.coordinates.terms(), self.packed
         family = self.design.model.family
-        prior, half = (
-            self.coordinates.priors.get("noise_var", NOISE_PRIOR),
-            np.count_nonzero(weight) / 2,
-        )
-        noise = (prior.shape + half, float(prior.scale))
-        if power < 1 and family == "normal":
-            noise = (noise[0], noise[1] + half / (power * MOST_PRECISION))
-        elif power < 1:
-            y, weight = y * power, weight * power
+        prior = self.coordinates.priors.get("noise_var", NOISE_PRIOR)
+        half = power * np.count_nonzero(weight) / 2
+        noise = (float(prior.shape + half), float(prior.scale + half * least_noise))
+        if power < 1:
+            y, weight = y if family == "normal" else y * power, weight * power
         eta = terms.eta.reshape(-1, y.shape[1])
         return Target(terms, FAMILY_NAMES.index(family), y, weight, eta, noise)
 
@@ -71,8 +65,9 @@ class Posterior:
         family = self.design.model.family
         if not self.design.dim or family in ("bernoulli", "multinomial"):
             return []
-        strength = MOST_PRECISION if family == "normal" else 4 * self.y[self.seen].mean()
-        stages = int(np.log2(max(strength, 1)))
+        if family == "normal":
+            return [self.target(least_noise=2.0**-stage) for stage in range(8)]
+        stages = int(np.log2(max(4 * self.y[self.seen].mean(), 1)))
         return [self.target(2.0**-stage) for stage in range(stages, 0, -1)]
 
     def start(self) -> np.ndarray:

@@ -16,6 +16,7 @@ from ..network import Network
 from .align import consensus, ellipses, procrustes, rigid_motion
 from .design import Design, latent_term
 from .model import LatentSpaceModel
+from .modes import FULL_RUN, position_rhat
 from .posterior import Posterior
 from .priors import InverseGamma, Normal
 
@@ -57,11 +58,21 @@ class LSMFit:
         return convergence_note(self.draws)
 
     @cached_property
+    def position_rhat(self) -> float:
+        """The largest R-hat of a distance between actors: over 1.2 shows rival arrangements."""
+        return position_rhat(self.raw_position_draws) if self.model.latent else 1.0
+
+    @cached_property
     def notes(self) -> list[str]:
         """Reasons, in plain words, not to take this fit at face value."""
         notes = [self.convergence_note]
         if self._stuck:
             notes.append("A chain is stuck at positions that fit badly. Raise `warmup` or `dim`.")
+        elif self.draws["intercept"].size >= FULL_RUN and self.position_rhat > 1.5:
+            notes.append(
+                "The chains settled on different arrangements of the actors, which the positions "
+                "and regions pool. Raise `dim`, or give fit_lsm `temper=True`."
+            )
         share = self.divergences / self.draws["intercept"].size
         if share > 0.05:
             notes.append(

@@ -78,7 +78,7 @@ def _normal(y: np.ndarray, w: np.ndarray, eta: np.ndarray, precision: float) -> 
     result = 0.0
     for c in range(len(y)):
         residual = w[c] * (y[c] - eta[c])
-        result += residual * residual
+        result += residual * (y[c] - eta[c])
         eta[c] = f32(precision) * residual
     return -precision * result / 2
 
@@ -91,7 +91,7 @@ def _multinomial(y: np.ndarray, w: np.ndarray, up: np.ndarray, down: np.ndarray)
         top = top if top > 0 else f32(0)
         positive, negative = exp32(up[c] - top), exp32(down[c] - top)
         whole = exp32(-top) + positive + negative
-        is_up, is_down = f32(y[c] > 0), f32(y[c] < 0)
+        is_up, is_down = f32(0.5) * (abs(y[c]) + y[c]), f32(0.5) * (abs(y[c]) - y[c])
         result += is_up * up[c] + is_down * down[c] - w[c] * (top + log32(whole))
         up[c], down[c] = is_up - w[c] * positive / whole, is_down - w[c] * negative / whole
     return np.float64(result)

@@ -123,9 +123,9 @@ def network(model, draw, n, directed, rng, missing=0.15):
     return Network(y, directed)
 
 
-def log_posterior(model, draws, net):
+def log_posterior(model, draws, net, power=1):
     """Each draw's log density, up to a constant, with the effects' variances integrated out."""
-    result = log_chances(model, draws, net).sum(axis=1)
+    result = power * log_chances(model, draws, net).sum(axis=1)
     variances = effects(model, net.directed)
     for name, prior in model.priors.items():
         if name not in variances.values():

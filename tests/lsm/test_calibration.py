@@ -47,7 +47,7 @@ def test_control_ranks_under_a_wrong_prior_are_not(wrong):
     assert smallest_p_value("bernoulli", "distance", wrong) < 1e-4
 
 
-def largest_gap(family, latent, wrong=None, size=100_000):
+def largest_gap(family, latent, wrong=None, size=100_000, draws=10_000, **options):
     """Between the sampler and prior draws weighted by their likelihood, in standard errors.
 
     It compares the shares below each quantity's quartiles, and sees errors of about 0.02.
@@ -58,7 +58,7 @@ def largest_gap(family, latent, wrong=None, size=100_000):
     prior = oracle.from_prior(model, n, directed, size, rng)
     net = oracle.network(model, {k: v[:1] for k, v in prior.items()}, n, directed, rng)
     fitted = replace(model, priors={**model.priors, **(wrong or {})})
-    draws = oracle.from_fit(oracle.fit(net, fitted, draws=10_000, thin=1))
+    draws = oracle.from_fit(oracle.fit(net, fitted, draws=draws, thin=1, **options))
     sampled, exact = quantities(model, draws, net), quantities(model, prior, net)
     weights, gaps = special.softmax(exact[:, -1]), []
     for cut in np.quantile(sampled, [0.25, 0.5, 0.75], axis=0):
@@ -72,6 +72,20 @@ def largest_gap(family, latent, wrong=None, size=100_000):
 @pytest.mark.parametrize("family, latent", oracle.KINDS)
 def test_tiny_posteriors_match_importance_sampling(family, latent):
     assert largest_gap(family, latent) < 5
+
+
+@pytest.mark.parametrize("family, latent", [("poisson", "distance"), ("normal", "inner")])
+def test_tempering_keeps_the_posterior(family, latent):
+    assert largest_gap(family, latent, draws=2500, temper=True) < 5
+
+
+def test_control_swapping_without_the_test_does_not(monkeypatch):
+    class Careless(np.random.Generator):
+        def standard_exponential(self):
+            return np.inf
+
+    monkeypatch.setattr("cssnb.lsm.fit.stream", lambda *key: Careless(np.random.SFC64(key)))
+    assert largest_gap("poisson", "distance", draws=2500, temper=True) > 5
 
 
 def test_control_a_slightly_wrong_prior_does_not():

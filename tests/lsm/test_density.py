@@ -24,7 +24,7 @@ def compiled(target, theta):
     return records[0, 0], forces[0]
 
 
-def errors(family, latent, n, directed, dim=2, wrong=None, **terms):
+def errors(family, latent, n, directed, dim=2, wrong=None, power=1, **terms):
     """The largest errors in differences of the density, and in slopes, relative to their size."""
     rng = np.random.default_rng(n)
     model = replace(oracle.example(family, latent, n, directed, rng, dim), **terms)
@@ -32,12 +32,11 @@ def errors(family, latent, n, directed, dim=2, wrong=None, **terms):
     model = replace(model, priors={k: p for k, p in model.priors.items() if k not in unused})
     net = oracle.network(model, oracle.from_prior(model, n, directed, 1, rng), n, directed, rng)
     posterior = Posterior(Design(net, model))
-    coordinates, target = posterior.coordinates, posterior.target()
+    coordinates, target = posterior.coordinates, posterior.target(power)
 
     def plain(thetas):
-        return oracle.log_posterior(
-            replace(model, **wrong or {}), coordinates.named(thetas, rng), net
-        )
+        draws = coordinates.named(thetas, rng)
+        return oracle.log_posterior(replace(model, **wrong or {}), draws, net, power)
 
     thetas = rng.normal(0, 0.5, (4, coordinates.size))
     values, slopes = zip(*(compiled(target, theta) for theta in thetas), strict=True)
@@ -66,6 +65,12 @@ def test_sizes_round_the_edges_of_lanes_and_chunks(latent, n):
 @pytest.mark.parametrize("effect", ["sender", "receiver"])
 def test_one_effect_without_the_other(effect):
     value, slope = errors("bernoulli", "inner", 12, True, **{effect: False})
+    assert value < 2e-6 and slope < 2e-4
+
+
+@pytest.mark.parametrize("family", oracle.FAMILIES)
+def test_a_tempered_target_raises_the_likelihood_to_a_power(family):
+    value, slope = errors(family, "distance", 11, True, power=0.3)
     assert value < 2e-6 and slope < 2e-4
 
 

@@ -152,6 +152,7 @@ def test_bad_models_are_refused_clearly(net, terms, message):
         (lambda: fit_lsm(ROOM, draws=1.5), "`draws`"),
         (lambda: fit_lsm(ROOM, warmup=5), "`warmup`"),
         (lambda: fit_lsm(ROOM, thin=0), "`thin`"),
+        (lambda: fit_lsm(ROOM, temper="yes"), "`temper`"),
         (lambda: fit_lsm(ROOM, seed=-1), "`seed`"),
         (lambda: Normal(0, 0), "positive"),
         (lambda: InverseGamma(2, np.inf), "positive"),

@@ -32,10 +32,12 @@ def assert_alike(first, second):
     assert shares == pytest.approx([0.25, 0.5, 0.75], abs=0.08)
 
 
-def test_a_seed_gives_the_same_draws_whatever_the_threads():
-    first = fit(ROOM, MODEL, draws=100)
-    assert all(same_draws(first, fit(ROOM, MODEL, draws=100, threads=t)) for t in (2, 3, None))
-    assert not same_draws(first, fit(ROOM, MODEL, 2, draws=100))
+@pytest.mark.parametrize("temper", [False, True])
+def test_a_seed_gives_the_same_draws_whatever_the_threads(temper):
+    options = {"draws": 30, "warmup": 40, "temper": temper}
+    first = fit(ROOM, MODEL, **options)
+    assert all(same_draws(first, fit(ROOM, MODEL, threads=t, **options)) for t in (2, 3, None))
+    assert not same_draws(first, fit(ROOM, MODEL, 2, **options))
     assert len(np.unique(first.draws["intercept"][:, -1])) == 4
 
 

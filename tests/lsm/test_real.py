@@ -120,7 +120,14 @@ def test_defaults_converge_on_other_networks(
     model = LatentSpaceModel(latent, family=family, trials=3 if family == "binomial" else None)
     fitted = fit(net, model)
     assert_converged(fitted)
-    assert fitted.notes == []
+    assert fitted.notes == [] and fitted.position_rhat < 1.25
+
+
+def test_control_plain_chains_keep_to_one_arrangement_of_the_office(real_data):
+    net, model = datasets.bernard_killworth("office"), LatentSpaceModel(family="poisson")
+    plain = fit(net, model, chains=12, thin=1)
+    assert plain.position_rhat > 1.5
+    assert any("different arrangements" in note or "stuck" in note for note in plain.notes)
 
 
 @pytest.mark.parametrize("load", [datasets.florentine, datasets.karate])
