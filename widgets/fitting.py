@@ -14,7 +14,8 @@ SEED = 1
 FIT_CSS = f"fit = cssnb.fit_css(reports, model, seed={SEED})"
 QUIET: dict[str, Any] = {"seed": SEED, "progress": False, "warn": False}
 QUICK: dict[str, Any] = {"chains": 1, "draws": 600, "warmup": 20, "threads": 1}
-LONGER, MAX_RETRIED = 5000, 30_000  # draws in a second try; reports in a survey that gets one
+LONGER = 5000  # draws in a second try
+SMALL = 30_000  # reports; a larger survey is spared the work that can wait
 
 
 def refit(reports: Reports, model: CSSModel, quick: bool) -> CSSFit:
@@ -25,7 +26,7 @@ def refit(reports: Reports, model: CSSModel, quick: bool) -> CSSFit:
 def patient_refit(reports: Reports, model: CSSModel, quick: bool) -> CSSFit:
     """As :func:`refit`, but a small survey whose chains mix slowly gets longer ones, once."""
     fit = refit(reports, model, quick)
-    if quick or len(reports) > MAX_RETRIED or not any("converged" in note for note in fit.notes):
+    if quick or len(reports) > SMALL or not any("converged" in note for note in fit.notes):
         return fit
     return fit_css(reports, model, **QUIET | {"draws": LONGER})
 

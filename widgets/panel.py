@@ -30,9 +30,18 @@ _STILL = """<div class="cssnb-still cssnb-still-{id}"><style>
 .jp-OutputArea:has(.cssnb-still) .jp-OutputArea-output.jupyter-widgets:not(:has(*)) {{display:none}}
 </style><p><b>{title}.</b> {run}</p>{picture}</div>"""
 
-_working = threading.local()
+_working: list[Stage] = []  # on show and computing; their chains compile in threads of their own
 _default_notice = notice.show
-notice.show = lambda: getattr(_working, "notice", _default_notice)()
+
+
+def _notice() -> None:
+    for stage in list(_working):
+        stage.say("working", "Compiling, this once…")
+    if not _working:
+        _default_notice()
+
+
+notice.show = _notice
 
 
 class Panel:
@@ -150,7 +159,8 @@ class Panel:
                 part.close()
 
     def __repr__(self) -> str:
-        return f"{self.title}. Run this cell for the live panel (in the menu: Run, then Run All Cells)."
+        how = "in the menu: Run, then Run All Cells"
+        return f"{self.title}. Run this cell for the live panel ({how})."
 
     def _ipython_display_(self) -> None:
         plain = {"text/plain": repr(self)}
@@ -247,13 +257,14 @@ class Panel:
                 handle.update(self._fallback(picture), raw=True)
 
     def _work(self, values: Values, quick: bool) -> Frame:
-        if self.stage.watched:
-            notice.shown = False
-            _working.notice = lambda: self.stage.say("working", "Compiling, this once…")
+        if not self.stage.watched:
+            return self._draw(values, quick)
+        notice.shown = False
+        _working.append(self.stage)
         try:
             return self._draw(values, quick)
         finally:
-            vars(_working).clear()
+            _working.remove(self.stage)
 
     def _show(self, result: Frame | Exception, final: bool) -> None:
         try:

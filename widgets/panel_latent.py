@@ -40,8 +40,8 @@ def latent_fit(net: Network | None = None) -> Panel:
         # Every later fit is turned to match the first of its kind, and drawn on the same axes.
         far = np.abs(fit.position_draws)
         whole = np.quantile(far.max(axis=(2, 3)), 0.75)  # holds every actor, in most draws
-        bulk = max(np.quantile(far, 0.97), 1.1 * np.abs(fit.positions).max())
-        reach = {"mean": bulk if dim == 2 else whole, "aligned": whole, "raw": whole}
+        bulk = max(np.quantile(far, 0.97), 1.15 * np.abs(fit.positions).max())
+        reach = {"mean": bulk if dim == 2 else 1.2 * whole, "aligned": whole, "raw": whole}
         return fit.align_to(frames.setdefault((latent, dim), (fit.positions, reach))[0])
 
     fits = fitting.Remembered(fit_model)
@@ -103,8 +103,11 @@ def latent_fit(net: Network | None = None) -> Panel:
         if v.latent is None:
             return charts.sociogram.figure(fit.network, title="No latent term: the ties", **look)
         reach = float(frames[v.latent, v.dim][1][v.show])
+        while reach < 1.03 * np.abs(fit.positions).max():
+            reach *= 1.25
         look["domain"] = (-reach, reach)
         if v.show == "mean":
+            look["height"] /= 0.75 if v.dim == 1 else 1  # a line of intervals is drawn lower
             return charts.latent_positions.figure(fit, title="Latent positions", **look)
         draws = np.concatenate(fit.raw_position_draws if v.show == "raw" else fit.position_draws)
         xy = draws[v.draw * len(draws) // FRAMES]

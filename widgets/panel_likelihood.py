@@ -178,6 +178,8 @@ def _bars(weights: dict[str, float], reach: float, title: str) -> charts.Figure:
         width=270,
         height=130,
     )
+    figure.view["title"] = {"text": figure.view["title"], "limit": 300}
+    figure.view["layer"][0]["encoding"]["y"]["axis"]["labelLimit"] = 66
     against = {"test": "datum.value < 0", "value": theme.VERMILION}
     figure.view["layer"][0]["encoding"]["color"] = {"condition": against, "value": theme.BLUE}
     return figure

@@ -127,6 +127,7 @@ def latent_playground(net: Network | None = None) -> Panel:
         },
         draw,
         study=like.name,
+        hint="The scale stretches the whole map, without redrawing it.",
         link=link,
         pointer=pointer,
         hide=lambda v: ["receiver_var"] * (not like.directed),

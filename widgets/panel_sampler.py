@@ -66,7 +66,7 @@ def sampler(reports: Reports | None = None) -> Panel:
         low, high = scores.min(axis=None), scores.max(axis=None)
         figures["trace"] = charts.lines.figure(
             scores[:seen],
-            y_domain=(low - 1, high + 1),
+            y_domain=(5 * (low // 5), 5 * (high // 5 + 1)),
             y_title="log p(x, z)",
             title="How probable each chain's network is",
             width=585,

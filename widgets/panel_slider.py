@@ -24,14 +24,10 @@ def prior_slider(reports: Reports | None = None) -> Panel:
         specificity = {"own": prior, "other": Beta(3, 2)}
         model = CSSModel(("perceiver", "own"), Beta(3, 2), specificity, Beta(1, 2))
         fit = fitting.patient_refit(data, model, quick)
-        belief = charts.beta_densities.figure(
-            {"specificity": prior},
-            x_title="Specificity on own ties",
-            y_domain=(0, 8),
-            title="Your prior",
-            **SIDE,
+        belief = pictures.belief(
+            {"specificity": prior}, x_title="Specificity on own ties", title="Your prior", **SIDE
         )
-        side = [pictures.without(belief, "y"), pictures.tie_counts(fit, **SIDE)]
+        side = [belief, pictures.tie_counts(fit, **SIDE)]
         figures = {
             "network": pictures.network(
                 fit.network, positions, "The posterior network", 450, 380, reference=data.truth

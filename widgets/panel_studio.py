@@ -86,12 +86,15 @@ def prior_studio(reports: Reports | None = None, preset: str = "default") -> Pan
 
 
 def _facts(fit: CSSFit, quick: bool) -> dict[str, str]:
-    error = max(fit.log_evidence_se, 0.01)
-    doubt = f"± {error:.2g}" if np.isfinite(error) else "too hard to estimate"
-    evidence = f"{fitting.number(fit.log_evidence, quick, 1 if error < 0.5 else 0)}\n{doubt}"
+    entropy = evidence = "…\nwhen you stop"
+    if not quick or len(fit.reports) <= fitting.SMALL:
+        error = max(fit.log_evidence_se, 0.01)
+        doubt = f"± {error:.2g}" if np.isfinite(error) else "too hard to estimate"
+        evidence = f"{fitting.number(fit.log_evidence, quick, 1 if error < 0.5 else 0)}\n{doubt}"
+        entropy = f"{fitting.number(fit.entropy, quick)}\nnats"
     return {
         **fitting.tie_count(fit, quick),
-        "Entropy": f"{fitting.number(fit.entropy, quick)}\nnats",
+        "Entropy": entropy,
         "Log evidence": evidence,
         **fitting.scored(fit.tie_probability, fit.reports, quick),
     }
@@ -114,12 +117,6 @@ def _key(v: Values, compared: bool, places: np.ndarray | None) -> dict[str, str]
 
 def _priors(v: Values, competence: str) -> charts.Figure:
     priors = studio_model.betas(v, competence)
-    figure = charts.beta_densities.figure(
-        priors,
-        colors={group: studio_model.color(group) for group in priors},
-        y_domain=(0, 6),
-        x_title=None,
-        title=f"Prior {competence}",
-        **SMALL,
-    )
-    return pictures.without(figure, "y", "color", "strokeDash")
+    colors = {group: studio_model.color(group) for group in priors}
+    title = f"Prior {competence}"
+    return pictures.belief(priors, colors=colors, x_title=None, title=title, **SMALL)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cssnb import CSSFit, Network, charts
+from cssnb import Beta, CSSFit, Network, charts
 from cssnb.charts import Figure, parts, theme
 from cssnb.charts.figure import rows
 from cssnb.charts.ties import changes
@@ -50,7 +50,16 @@ def drawn_key(key: Mapping[str, str]) -> Figure:
 
 
 def matrix(net: Network, title: str, size: float, reference: Any = None, **options: Any) -> Figure:
-    """A sociomatrix without a legend. Of a large network it shows a corner, and says so."""
+    """A sociomatrix without a legend. Long labels are cut short, and take their room from it."""
+    room = float(np.clip(6 * max(map(len, parts.text(net.labels))), 14, 50))
+    figure = _cells(net, title, size + 14 - room, reference, **options)
+    for name in "xy":
+        figure.view["layer"][0]["encoding"][name]["axis"]["labelLimit"] = room + 4
+    return figure
+
+
+def _cells(net: Network, title: str, size: float, reference: Any = None, **options: Any) -> Figure:
+    """Of a large network it shows a corner, and says so."""
     if net.n > MAX_MATRIX:
         title = f"{title} (first {MAX_MATRIX})"
         net, reference = _corner(net), reference and _corner(reference)
@@ -66,7 +75,18 @@ def _corner(net: Network) -> Network:
 
 def small_matrix(net: Network, title: str, size: float = 200, **options: Any) -> Figure:
     """A matrix without axes. Its tooltips name the actors."""
-    return without(matrix(net, title, size, **options), "x", "y")
+    return without(_cells(net, title, size, **options), "x", "y")
+
+
+def belief(priors: Mapping[str, Beta], **options: Any) -> Figure:
+    """Beta densities with no vertical axis. One that is too tall is scaled down to fit."""
+    figure = charts.beta_densities.figure(priors, y_domain=(0, 5), **options)
+    for name in priors:
+        curve = [row for row in figure.datasets["curves"] if row["series"] == name]
+        excess = max(max(row["y"] for row in curve) / 4.8, 1)
+        for row in curve:
+            row["y"] = row["shade"] = round(row["y"] / excess, 3)
+    return without(figure, "y", "color", "strokeDash")
 
 
 def places(net: Network) -> np.ndarray | None:

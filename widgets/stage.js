@@ -197,7 +197,7 @@ function render({ model, el }) {
   }
 
   // The controls are drawn in their own time, and the stage joins them later still.
-  const redrawn = new MutationObserver(() => labelControls(el.parentElement));
+  const redrawn = new MutationObserver(() => el.isConnected && labelControls(el.parentElement));
   const placed = new ResizeObserver(() => {
     if (!el.previousElementSibling) return;
     labelControls(el.parentElement);

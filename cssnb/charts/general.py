@@ -296,9 +296,8 @@ def intervals(
     if len(tables) > 1:
         down["scale"]["paddingInner"] = 0.35
         place["yOffset"] = {**field("series", "nominal"), "scale": {"domain": list(text(tables))}}
-    layers = parts.ranges(
-        "intervals", axis("mean", x_title, domain), "x", step, place, domain is not None
-    )
+    across = axis("mean", x_title, domain, tickCount=5 if width >= 200 else 3)
+    layers = parts.ranges("intervals", across, "x", step, place, domain is not None)
     given = {} if truth is None else {as_text(name): value for name, value in truth.items()}
     known = pd.Series({name: given[name] for name in labels if name in given}, dtype=float)
     if truth is not None:

@@ -116,11 +116,18 @@ def _on_a_line(
     )
     if domain is None:
         up["scale"]["padding"] = 18
-    if step >= 14:
+    if step >= 12:
         upright = {"angle": 270, "align": "right", "dx": -5, "limit": 90}
         look = {"dy": 11} if max(map(len, names)) <= 3 else upright
         below = {"y": {**up, "field": "lower"}, "text": field("label", "nominal")}
-        layers.append(layer("actors", {"type": "text", "fontSize": 12, **look}, x=across, **below))
+        layers.append(
+            layer(
+                "actors",
+                {"type": "text", "fontSize": min(12, 0.8 * step), **look},
+                x=across,
+                **below,
+            )
+        )
     ends = {"lower": mean - half, "upper": mean + half}
     data = rows(i=np.arange(len(mean)), label=names, series=groups, mean=mean, **ends)
     return parts.layered(layers, width, height * 0.75, {}, actors=data)

@@ -123,7 +123,8 @@ def actors(
         return layer(source, mark, **XY, color=paint, tooltip=tip)
 
     def label(source: str, **look: Any) -> Spec:
-        mark = {"type": "text", "limit": 110, **look}
+        small = plane.width < 500  # its names must not widen it
+        mark = {"type": "text", "limit": 70 if small else 110, "clip": small, **look}
         return layer(source, mark, **XY, text=field("actor", "nominal"), tooltip=tip)
 
     layers = [

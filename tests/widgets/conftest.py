@@ -12,4 +12,4 @@ def no_pause(monkeypatch):
 def short_fits(monkeypatch):
     """For tests of the controls and not of the numbers."""
     monkeypatch.setattr(fitting, "QUIET", fitting.QUIET | {"chains": 1, "draws": 120, "warmup": 40})
-    monkeypatch.setattr(fitting, "MAX_RETRIED", 0)
+    monkeypatch.setattr(fitting, "patient_refit", fitting.refit)

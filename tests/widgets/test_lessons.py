@@ -57,6 +57,15 @@ def test_the_studios_presets_are_the_models(short_fits):
     assert panel.set(tie_prior=0.3).values.preset == "custom"
 
 
+def test_on_a_large_survey_the_evidence_waits_for_the_full_fit(short_fits, monkeypatch):
+    monkeypatch.setattr(fitting, "SMALL", 10)
+    page = Page(widgets.prior_studio(datasets.team(), "M1"))
+    page.panel.controls["tie_prior"].value = 0.3
+    page.settle()
+    quick, full = (dict(message["facts"])["Log evidence"] for message in page.messages[-2:])
+    assert quick.endswith("when you stop") and "±" in full
+
+
 def test_a_pinned_state_stays_while_the_prior_moves(short_fits):
     panel = widgets.prior_studio(preset="M1").press("pin")
     pinned = panel.frame.facts["Expected ties"].splitlines()[0]

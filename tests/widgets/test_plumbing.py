@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
@@ -112,7 +113,8 @@ def test_an_error_reaches_the_status_line_and_the_next_move_clears_it():
 def test_compilation_under_a_slider_shows_in_the_status_line(capsys):
     def draw(v, quick):
         if v.x:
-            notice.show()
+            with ThreadPoolExecutor() as chains:
+                chains.submit(notice.show)
         return Frame({})
 
     page = Page(Panel("Test", {"x": controls.switch("x")}, draw))
