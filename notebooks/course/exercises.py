@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from inspect import cleandoc
+from textwrap import indent
 from types import EllipsisType
 from typing import Any, NamedTuple
 
@@ -29,8 +30,9 @@ class Feedback:
 
     def _repr_markdown_(self) -> str:
         if self.kind not in BOXES:
-            return repr(self)
-        return f'<div class="alert alert-{BOXES[self.kind]}">\n\n{self!r}\n\n</div>'
+            return indent(repr(self), "> ", lambda line: True)  # set apart from the lesson's text
+        ink = ' style="color: #222"' * (self.kind == "wrong")  # the box's own orange is too faint
+        return f'<div class="alert alert-{BOXES[self.kind]}"{ink}>\n\n{self!r}\n\n</div>'
 
 
 @dataclass(kw_only=True)

@@ -57,7 +57,7 @@ EXERCISES: dict[str, Exercise] = {
             (33, "One fewer is enough: the mean need only reach the target, not pass it."),
             (18, "That would do from the flat prior. This one remembers *two* wrong answers."),
         ],
-        hint="After $r$ right answers the mean is $(6 + r) / (8 + r)$.",
+        hint="After $N$ right answers the mean is $(6 + N) / (8 + N)$.",
         solution=r"""
         ```python
         in_a_row = next(r for r in range(100) if Beta(6, 2).update(r, 0).mean >= 0.95)
@@ -128,12 +128,12 @@ EXERCISES: dict[str, Exercise] = {
             "each tie?",
             "d": "A prior on networks is also a prior on everything that can be computed from one.",
         },
-        hint="Under this prior each of Ana's possible ties is the toss of a fair coin.",
+        hint="Under this prior each of a person's possible ties is the toss of a fair coin.",
         solution=r"""
         ```python
         answer = "b"
         ```
-        Her number of ties is binomial, with a mean of 49.5<!--= 99 / 2 --> and a standard deviation
+        The number is binomial, with a mean of 49.5<!--= 99 / 2 --> and a standard deviation
         of 5<!--= (99 / 4) ** 0.5 -->. Hardly anyone consults fifty colleagues. People's ties do not
         grow in step with the size of their organisation, so the larger the network, the worse this
         prior is.

@@ -36,7 +36,8 @@ def some_chains() -> list[tuple[Any, ...]]:
 @cache
 def lead() -> pd.Series:
     """Draws of how far manager 1's in-degree is ahead of the best of the others."""
-    degrees = fit_css(datasets.firm(), MODEL, seed=0, warn=False).statistic("in_degree", 8000)
+    fit = fit_css(datasets.firm(), MODEL, seed=0, warn=False)
+    degrees = pd.concat([fit.statistic("in_degree", 1000, seed=seed) for seed in range(8)])
     return degrees[1] - degrees.drop(columns=1).max(axis=1)
 
 
@@ -179,7 +180,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "4.6": Value(
         right=lambda: (lead() > 0).mean(),
-        tolerance=0.025,
+        tolerance=0.03,
         mistakes=[
             (
                 lambda: (lead() >= 0).mean(),
@@ -194,7 +195,7 @@ EXERCISES: dict[str, Exercise] = {
         best_of_the_rest = degrees.drop(columns=1).max(axis=1)
         most_consulted = (degrees[1] > best_of_the_rest).mean()
         ```
-        It is about 0.93<!--= most_consulted ± 0.025 -->. That is surer than we are of the
+        It is about 0.93<!--= most_consulted ± 0.03 -->. That is surer than we are of the
         go-between, since one wrong tie changes a degree by only one. Any question about the network
         is answered in this way: ask it of each draw, and count.
         """,
