@@ -16,6 +16,13 @@ from .stage import Frame
 TOSSES, SHOWN = 2000, 40
 INTERCEPT = -1.4
 PROMISED = np.array([NormalDist().inv_cdf(p) for p in (np.arange(TOSSES) + 0.5) / TOSSES])
+MENU = {
+    "sender": "sender's coin",
+    "receiver": "receiver's coin",
+    "both": "both heads",
+    "same": "coins match",
+    "pair": "pair's own coin",
+}
 VARIANCES = {
     "sender_var": "Sender variance",
     "receiver_var": "Receiver variance",
@@ -78,7 +85,7 @@ def placebo(net: Network | None = None) -> Panel:
             "Real spread of estimates": f"{table.estimate.std(ddof=0):.2f}",
         }
         kind = "a simulated network" if net is None else "the network"
-        status = f"{len(table):,} tosses of the coins, on {kind} of {data.n_ties:,} ties."
+        status = f"{len(table):,} tosses, on {kind}. The covariate is 1 if {COINS[v.coin]}."
         return Frame(figures, facts, script(*lines), None, table, status)
 
     coins = list(COINS) if net is None else coins_for(net)
@@ -89,13 +96,14 @@ def placebo(net: Network | None = None) -> Panel:
     }
     again = "Simulate again" if net is None else "Toss again"
     return Panel(
-        "Regression on tossed coins",
+        "Placebo test",
         {
-            "coin": controls.Choice("Covariate", {coin: COINS[coin] for coin in coins}, coins[0]),
+            "coin": controls.Choice("Covariate", {coin: MENU[coin] for coin in coins}, coins[0]),
             **(knobs if net is None else {}),
             "again": controls.Button(again, lambda v: {"seed": v.seed + 1}),
             "seed": controls.State(2),
         },
         draw,
-        hint="The coins have no effect on the ties, so every discovery is false.",
+        hint="Ties are regressed on tossed coins, so every discovery is false.",
+        study="" if net is None else net.name,
     )

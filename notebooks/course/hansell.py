@@ -34,6 +34,7 @@ EXERCISES: dict[str, Exercise] = {
         right=lambda: mean_mutual(False),
         tolerance=0.011,
         mistakes=[
+            (17.2, "That is the paper's estimate. The exact mean is a little different."),
             (lambda: 2 * mean_mutual(False), "You have counted each pair twice."),
             (
                 lambda: (datasets.hansell().n_ties / 26) ** 2 / 2,
@@ -52,8 +53,8 @@ EXERCISES: dict[str, Exercise] = {
         exact_mean = np.triu(np.outer(sent, sent), 1).sum() / 26**2
         ```
         It is 17.13<!--= exact_mean -->. The mean of a short run has a standard error of
-        0.14<!--= mutual.std() / np.sqrt(500) ± 0.01 -->, so the printed 17.2<!--given--> is as close as it
-        should be. An exact answer is the best test of a simulation, when you can get one.
+        0.14<!--= mutual.std() / np.sqrt(500) ± 0.01 -->, so the printed 17.2<!--given--> is as
+        close as it should be. An exact answer, when you can get one, is a simulation's best test.
         """,
     ),
     "H.2": Value(

@@ -61,7 +61,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "8.2": Function(
         right=graphstats.transitive_triples,
-        cases=lambda: [(datasets.classroom().to_numpy(),), (np.tri(5, k=-1),)],
+        cases=lambda: [(datasets.classroom().to_numpy(),), (np.tri(PUPILS, k=-1),)],
         mistakes=[
             (
                 lambda z: np.trace(z @ z @ z),
@@ -164,6 +164,7 @@ EXERCISES: dict[str, Exercise] = {
         tolerance=0.006,
         mistakes=[
             (0.05, "That is what regression promises. Start from the design effect."),
+            (67, "Give it as a probability between 0 and 1, not as a percentage."),
             (21, "That is the design effect. Now turn it into the chance of a false discovery."),
             (
                 2 * ndtr(-1.96 / 21),
@@ -179,7 +180,7 @@ EXERCISES: dict[str, Exercise] = {
         "standard errors from zero, on either side.",
         solution=r"""
         ```python
-        school_D = 1 + (202 - 2) * 0.1
+        school_D = 1 + (school_n - 2) * rho
         false_discovery = 2 * norm.sf(1.96 / np.sqrt(school_D))
         ```
         The design effect is 21<!--= school_D -->, and the coin is significant

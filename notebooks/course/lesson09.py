@@ -164,7 +164,7 @@ EXERCISES: dict[str, Exercise] = {
         else that the ties can tell us about. `fit.mean_distances` holds their means. Those are
         never shorter than the distances between the mean positions, and often much longer: groups
         16 and 17 have almost the same mean
-        position<!--? np.linalg.norm(mean_map[15] - mean_map[16]) < 0.5 -->, and yet lie about
+        position<!--? np.ptp(fit.positions[15:17], axis=0).max() < 0.5 -->, and yet lie about
         2.5<!--= fit.mean_distances[15, 16] ± 0.3 --> apart in an average draw.
         """,
     ),
