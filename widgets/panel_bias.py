@@ -52,7 +52,7 @@ def shared_bias(reports: Reports | None = None, model: CSSModel | None = None) -
             f"holders = reports.informants.index[:{v.holders}]",
             f'survey = cssnb.plant_bias(reports, "{v.bias}", {v.strength}, holders, seed={v.seed})',
             "survey = survey.without(holders)" * v.drop,
-            f"fit = cssnb.fit_css(survey, model, seed={fitting.SEED})",
+            fitting.call(fit, "survey"),
             "fit.check()",
         )
         key = pictures.key("the truth", None) if data.truth else {}

@@ -2,15 +2,13 @@
 
 import warnings
 
-import numpy as np
-
 from ..chains import check_count, resolve_seed, run_chains, stream
 from ..diagnostics import FitWarning
 from ..limits import check_size
 from .data import StateData, default_model, prepare
 from .model import StateModel
 from .result import StateFit
-from .sampler import SETTLE, STARTS, Trace, chain
+from .sampler import SETTLE, STARTS, Trace, chain, empty_trace
 
 
 def fit_states(
@@ -37,10 +35,11 @@ def fit_states(
     seed, model = resolve_seed(seed), default_model(reports) if model is None else model
     survey = prepare(reports, model)
     check_size("stored draws", chains * draws * survey.packed.prior.size)
-    runs = [chain(survey.packed, warmup, draws, stream(seed, c)) for c in range(chains)]
-    total = chains * (STARTS * SETTLE + warmup + draws)
-    *drawn, probability = zip(*run_chains(runs, total, threads, progress), strict=True)
-    sample = Trace._make([*map(np.stack, drawn), np.mean(probability, axis=0)])
+    sample = empty_trace(survey.packed, draws, chains)
+    traces = map(Trace._make, zip(*sample, strict=True))
+    runs = [chain(survey.packed, warmup, out, stream(seed, c)) for c, out in enumerate(traces)]
+    run_chains(runs, chains * (STARTS * SETTLE + warmup + draws), threads, progress)
+    sample = sample._replace(probability=sample.probability.mean(axis=0))
     fit = StateFit(reports, model, seed, survey, sample)
     for message in fit.warnings if warn else []:
         warnings.warn(message, FitWarning, stacklevel=2)

@@ -189,15 +189,15 @@ def start(data: Packed, confusion: np.ndarray) -> State:
     )
 
 
-def empty_trace(data: Packed, draws: int) -> Trace:
-    """Room for ``draws`` draws."""
+def empty_trace(data: Packed, draws: int, *chains: int) -> Trace:
+    """Room for ``draws`` draws, of one chain or of each of several."""
     states = len(data.state_prior)
     shapes = (draws, *data.prior.shape), (draws, states), (draws,), (len(data.edges) - 1, states)
-    return Trace(*(np.zeros(shape) for shape in shapes))
+    return Trace(*(np.zeros((*chains, *shape)) for shape in shapes))
 
 
-def chain(data: Packed, warmup: int, draws: int, rng: np.random.Generator) -> Chain[Trace]:
-    """Search from several starts, go on from the best, and record ``draws`` draws.
+def chain(data: Packed, warmup: int, out: Trace, rng: np.random.Generator) -> Chain[None]:
+    """Search from several starts, go on from the best, and fill ``out`` with draws.
 
     Each chain makes its own search, so R-hat shows it if they end in different modes.
     """
@@ -205,22 +205,21 @@ def chain(data: Packed, warmup: int, draws: int, rng: np.random.Generator) -> Ch
     thin = int(np.clip(2**18 // work, 1, MAX_THIN))
     step = max(1, 2**24 // (work * thin))
 
-    def sweeps(state: State, count: int, kept: int) -> Chain[Trace]:
-        trace = empty_trace(data, kept)
+    def advance(state: State, count: int, trace: Trace) -> Chain[None]:
         for t in range(0, count, step):
             run(data, state, trace, t, min(t + step, count), thin, True, rng)
             yield min(step, count - t)
-        return trace._replace(probability=trace.probability / max(count * thin, 1))
 
-    best, heaviest = None, -np.inf
+    best, heaviest, trace = None, -np.inf, empty_trace(data, SETTLE // 3)
     for attempt in range(STARTS):  # from the prior's mean, and then ever further from it
         noise = rng.standard_normal(data.prior.shape[1:]) * attempt / 4
         state = start(data, data.prior * np.exp(noise))
-        trace = yield from sweeps(state, SETTLE, SETTLE // 3)
+        yield from advance(state, SETTLE, trace)
         height = trace.log_likelihood.mean() + np.log(trace.share).mean(axis=0) @ data.state_prior
         height += (np.log(trace.confusion).mean(axis=0) * data.prior).sum()
         if height > heaviest:
             best, heaviest = state, height
     assert best is not None
-    yield from sweeps(best, warmup, 1)
-    return (yield from sweeps(best, draws, draws))
+    yield from advance(best, warmup, trace)
+    yield from advance(best, len(out.share), out)
+    out.probability[:] /= len(out.share) * thin

@@ -100,8 +100,8 @@ EXERCISES: dict[str, Exercise] = {
             return np.nansum(X * X.transpose(0, 2, 1)) / np.nansum(X)
         ```
         In the survey, 0.27<!--= reciprocity(X) --> of reported ties are returned, and in
-        the replicates 0.27<!--= np.mean([reciprocity(R) for R in replicates]) ± 0.01 -->. This
-        check passes too, as it should: the rumour has nothing to do with reciprocity. A check
+        the replicates 0.27<!--= np.mean([reciprocity(replicate(p)) for p in chance]) ± 0.01 -->.
+        This check passes too, as it should: the rumour has nothing to do with reciprocity. A check
         finds only the fault that it was built to find.
         """,
     ),
