@@ -7,25 +7,10 @@ import pytest
 
 import cssnb
 from cssnb import Beta, CSSModel, PointMass, teaching
+from cssnb.course import printed
 from tests.css import oracle
 
 FLAT = Beta(1, 1)
-TABLE_2 = [
-    [0],
-    [23, 23],
-    [23, 23, 4],
-    [33, 33, 10, 12],
-    [25, 25, 10, 10, 16],
-    [30, 30, 53, 53, 63, 55],
-    [82, 82, 85, 83, 91, 83, 76],
-    [165, 165, 146, 144, 140, 144, 183, 147],
-]
-# Per perceiver, in hundredths: sensitivity as sender, receiver and other, then specificity.
-TABLE_C1 = """71 87 88 86 24 45  22 93 54 89 33 90  87 75 75 38 42 74  86 85 82 53 48 73
-89 70 81 41 53 76  27 65 34 94 79 98  86 75 70 79 49 80  86 51 76 83 77 89  55 80 67 34 50 83
-69 83 72 35 42 89  54 86 41 94 48 96  41 82 66 94 60 86  63 72 30 91 82 98  38 90 53 91 26 80
-88 79 45 06 41 96  65 53 34 94 80 99  52 61 27 82 78 99  91 92 70 32 50 89  90 73 62 74 78 95
-57 84 43 40 48 97  87 89 85 63 27 76"""
 RIGHT = {  # log evidence, entropy, expected arcs
     "M1": (-4165.25, 28.2, 138.7),
     "M2": (-4138.88, 29.3, 142.2),
@@ -65,14 +50,15 @@ def test_table_2(advice, seed):
         "U": advice.las("union"),
     }
     table = cssnb.distance_table(networks).to_numpy()
-    assert [table[i, :i].tolist() for i in range(1, 9)] == TABLE_2
+    lower = np.tril_indices(8)
+    assert table[1:, :-1][lower].tolist() == printed.TABLE_2.to_numpy()[lower].tolist()
 
 
 def test_table_c1(fits):
     means = [
         fits["M2"].draws[c].mean(axis=(0, 1)).reshape(21, 3) for c in ("sensitivity", "specificity")
     ]
-    gap = np.hstack(means) - np.array(TABLE_C1.split(), float).reshape(21, 6) / 100
+    gap = np.hstack(means) - printed.TABLE_C1["mean"].to_numpy().reshape(21, 6)
     assert np.argwhere(np.abs(gap) > 0.015).tolist() == [[1, 0]]
     assert means[0][1, 0] == pytest.approx(0.33, abs=0.015)
 
