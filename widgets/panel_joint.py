@@ -60,8 +60,8 @@ def _disputed(plain: CSSFit, joint: CSSFit) -> charts.Figure:
         x_title="Plain model's probability",
         y_title="Joint model's probability",
         title="Pairs whose reports disagree",
-        width=250,
-        height=310,
+        width=220,
+        height=300,
     )
     return pictures.without(figure, "color", "shape")
 
@@ -86,10 +86,10 @@ def structure_and_error(reports: Reports | None = None) -> Panel:
         joint = joint.align_to(
             frames.setdefault((v.latent, getattr(v, "seed", 0)), joint.positions)
         )
-        reach = pictures.ceiling(5, 1.1 * np.abs(joint.positions).max())
+        reach = pictures.ceiling(7, 1.1 * np.abs(joint.positions).max())
         figures = {
             "map": charts.latent_positions.figure(
-                joint, domain=(-reach, reach), title="The joint model's map", width=310, height=310
+                joint, domain=(-reach, reach), title="The joint model's map", width=300, height=300
             ),
             "disputed": _disputed(plain, joint),
         }
@@ -108,7 +108,7 @@ def structure_and_error(reports: Reports | None = None) -> Panel:
         return Frame(figures, facts, code, **fitting.described(joint, quick), key=key)
 
     survey_controls: dict[str, Any] = {
-        "variance": controls.Ladder("True latent variance", 9, [0, 1, 2, 4, 9, 18]),
+        "variance": controls.Ladder("True latent variance", 18, [0, 1, 2, 4, 9, 18]),
         "sensitivity": controls.slider("Mean sensitivity", 0.65, 0.4, 0.9, 0.05),
         "again": controls.Button("Simulate another survey", lambda v: {"seed": v.seed + 1}),
         "seed": controls.State(0),
@@ -118,8 +118,7 @@ def structure_and_error(reports: Reports | None = None) -> Panel:
         survey_controls = {"own": controls.switch("Own ties only", True)} if thinner else {}
     return Panel(
         "Structure and error",
-        survey_controls
-        | {"latent": controls.Choice("Latent term that is fitted", TERMS, "distance")},
+        survey_controls | {"latent": controls.Choice("Latent term", TERMS, "distance")},
         draw,
         study=f"Simulated surveys of {ACTORS} people" if data is None else data.name,
         refine=True,

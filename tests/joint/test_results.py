@@ -33,6 +33,7 @@ def test_one_fit_gives_both_halves(fit):
     assert np.abs(fit.mode.to_numpy() - fit.tie_probability).max() < 0.9
     assert fit.squared_error() < fit.reports.consensus().squared_error(fit.reports.truth)
     assert np.diag(fit.tie_covariance()).max() <= 0.25
+    assert np.isfinite(fit.check(20).simulated).all(axis=None)
     prior, posterior = (fit.statistic("density", 100, prior=p) for p in (True, False))
     assert prior.std() > 10 * posterior.std()
 
