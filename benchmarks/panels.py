@@ -26,6 +26,8 @@ from cssnb import Beta, datasets, widgets
 from cssnb.widgets import Panel, fitting
 from tests.widgets.lab import jupyter_lab
 
+from . import surveys
+
 Row = tuple[str, str, str, bool]
 #: For each panel, a control whose move costs a refit if any does, and values for it.
 MOVES: dict[str, tuple[str, list[Any]]] = {
@@ -41,6 +43,8 @@ MOVES: dict[str, tuple[str, list[Any]]] = {
     "latent_playground": ("intercept", [0.5, 1, 2]),
     "latent_fit": ("sender", [False, True, False]),
     "placebo": ("seed", [2, 3, 4]),
+    "shared_bias": ("holders", [3, 5, 7]),
+    "structure_and_error": ("latent", ["inner", "distance", "inner"]),
 }
 #: Steps a slider by each key in turn, and gives the milliseconds until each answer is painted.
 STEPS = """async (handle, keys) => {
@@ -134,6 +138,8 @@ def browser() -> Iterator[Row]:
 
 def larger(name: str) -> Any:
     """Simulated data with ten times the reports, or the pairs, of a panel's usual data."""
+    if name == "structure_and_error":
+        return surveys.double_sampled(95, 0.1, seed=1)
     if "net" in inspect.signature(getattr(widgets, name)).parameters:
         n = 38 if name == "latent_playground" else 88
         model = cssnb.LatentSpaceModel("inner", sender=True, receiver=True)
@@ -151,7 +157,7 @@ def timings(name: str, *data: Any) -> list[float]:
     panel = watched(partial(getattr(widgets, name), *data))
     opening, (control, values) = 1e3 * (time.process_time() - start), MOVES[name]
     first = np.median([cpu_ms(partial(update, panel, control, x)) for x in values])
-    full = cpu_ms(partial(update, panel, control, values[1 - (name == "latent_fit")], False))
+    full = cpu_ms(partial(update, panel, control, values[0], False))
     panel.close()
     return [opening, float(first), full]
 

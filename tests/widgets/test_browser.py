@@ -166,7 +166,8 @@ def test_a_notebook_reopened_without_its_kernel_says_what_to_do(session):
     expect(still).to_be_hidden()
     lab.command("docmanager:save")
     saved = (lab.folder / "panels.ipynb").read_text()
-    assert "widgets" not in json.loads(saved)["metadata"] and len(saved) < 1_000_000
+    assert "widgets" not in json.loads(saved)["metadata"]
+    assert len(saved) < 150_000 * len(PANELS)  # a picture for each panel, and no script
     page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
     lab.open("panels.ipynb")
     expect(still.get_by_text("Run All Cells")).to_be_visible()
