@@ -61,7 +61,7 @@ def _disputed(plain: CSSFit, joint: CSSFit) -> charts.Figure:
         y_title="Joint model's probability",
         title="Pairs whose reports disagree",
         width=220,
-        height=300,
+        height=285,
     )
     return pictures.without(figure, "color", "shape")
 
@@ -89,7 +89,7 @@ def structure_and_error(reports: Reports | None = None) -> Panel:
         reach = pictures.ceiling(7, 1.1 * np.abs(joint.positions).max())
         figures = {
             "map": charts.latent_positions.figure(
-                joint, domain=(-reach, reach), title="The joint model's map", width=300, height=300
+                joint, domain=(-reach, reach), title="The joint model's map", width=285, height=285
             ),
             "disputed": _disputed(plain, joint),
         }
@@ -103,7 +103,7 @@ def structure_and_error(reports: Reports | None = None) -> Panel:
         else:
             facts["Under the plain model"] = fitting.tie_count(plain, quick)["Expected ties"]
         shown = list(KINDS)[:2] if survey.truth is not None else []
-        code = script(*lines, f"model = CSSModel(tie_prior={model.tie_prior})", fitting.FIT_CSS)
+        code = script(*lines, f"model = CSSModel(tie_prior={model.tie_prior})", fitting.call(joint))
         key = {f"● {kind}, in truth": KINDS[kind] for kind in shown}
         return Frame(figures, facts, code, **fitting.described(joint, quick), key=key)
 

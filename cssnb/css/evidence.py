@@ -96,7 +96,9 @@ def estimate(problem: Problem, sample: Sample, found: Modes, rng: np.random.Gene
     slope = np.cov(joint, control)[0, 1] / max(control.var(ddof=1), 1e-12)
     entropy = level - (joint.mean() - slope * control.mean())
     if normal.size:
-        given = _spread(used, int(np.clip(affordable // 7000, 2, 64)))
+        given = _spread(
+            used, int(np.clip(affordable // 7000, 2, 64 if len(density) >= 1000 else 2))
+        )
         entropy -= _population_entropy(
             problem, scorer, scorer.log_odds(competence[given], density[given])
         )

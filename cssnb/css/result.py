@@ -301,7 +301,10 @@ class CSSFit:
     @cached_property
     def worse_than_chance(self) -> float:
         """The posterior probability that the informants are, on the whole, worse than chance."""
-        return notes.worse_than_chance(self.problem, *(self.draws[name] for name in COMPETENCES))
+        step = 1 + self.draws["sensitivity"].size // 2**21  # bounds the memory
+        return notes.worse_than_chance(
+            self.problem, *(self.draws[c][:, ::step] for c in COMPETENCES)
+        )
 
     @cached_property
     def convergence_note(self) -> str | None:

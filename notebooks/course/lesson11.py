@@ -49,13 +49,13 @@ def forged(count: int) -> np.ndarray:
 
 
 def fools(answers: np.ndarray) -> bool:
-    """Whether the 90% interval for the effect of equal parity lies above 0."""
+    """Whether the 90% interval for the effect of equal remainders lies above 0."""
     reports = datasets.village().with_ties(answers)
-    odd = np.arange(reports.n) % 2
-    space = LatentSpaceModel(None, 0, False, False, {"parity": odd[:, None] == odd})
+    left = np.arange(reports.n) % 3
+    space = LatentSpaceModel(None, 0, False, False, {"same": left[:, None] == left})
     model = CSSModel(tie_prior=space)
     fit = fit_css(reports, model, seed=1, chains=1, draws=500, progress=False, warn=False)
-    return bool(np.quantile(fit.draws["parity"], 0.05) > 0)
+    return bool(np.quantile(fit.draws["same"], 0.05) > 0)
 
 
 EXERCISES: dict[str, Exercise] = {
@@ -220,19 +220,19 @@ EXERCISES: dict[str, Exercise] = {
             ),
             Rule(
                 fools,
-                "The interval for the effect still reaches 0. Add yeses only where the parities "
+                "The interval for the effect still reaches 0. Add yeses only where the remainders "
                 "match, and have *both* ends of a pair tell the same story.",
                 lambda: forged(0),
             ),
         ],
-        hint="A pair's two reports are next to each other in `answers`. Choose pairs of matching "
-        "parity, and make both say yes.",
+        hint="A pair's two reports are next to each other in `answers`. Choose pairs whose "
+        "remainders match, and make both say yes.",
         solution=r"""
         ```python
         def forge(reports):
             answers = reports.tie.copy()
-            matching = np.flatnonzero(reports.sender % 2 == reports.receiver % 2).reshape(-1, 2)
-            answers[matching[::29]] = 1  # both reports, on 60 pairs
+            matching = np.flatnonzero(reports.sender % 3 == reports.receiver % 3).reshape(-1, 2)
+            answers[matching[::19]] = 1  # both reports, on 60 pairs
             return answers
         ```
         Changing 1.6%<!--= np.mean(forge(reports) != reports.tie) --> of the answers is enough.

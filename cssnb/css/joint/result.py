@@ -99,6 +99,7 @@ class JointFit(CSSFit):
     def warnings(self) -> list[str]:
         """Reasons not to trust the fit, in plain words."""
         others = [n for n in self._structure.notes if n != self._structure.convergence_note]
+        others = [note.replace(", or give fit_lsm `temper=True`", "") for note in others]
         return [note for note in (self.convergence_note, *others) if note]
 
     @property

@@ -4,7 +4,7 @@ import numpy as np
 
 from ... import hmc
 from ...chains import Chain, stream
-from ...lsm.fit import _stuck
+from ...lsm.modes import stuck_chains
 from ...lsm.posterior import Posterior
 from ...lsm.result import LSMFit
 from ...lsm.start import starting_point
@@ -65,14 +65,15 @@ class Joint:
         return Target(terms, accuracy, self.halves, terms.eta.reshape(-1), present)
 
     def starts(self, rough: CSSFit) -> np.ndarray:
-        """A θ for each chain, from the end of that chain in a short fit with no structure."""
+        """A θ for each chain, from that chain of a short fit with no structure."""
         possible, starts = self.structure.design.possible, []
         asked = self.problem.patterns.total.reshape(-1, 2).sum(axis=1)
         networks = rough.sample_networks(len(rough.sample.arcs))
-        for competence, ties in zip(rough.sample.competence[:, 0], networks, strict=True):
+        firsts = rough.sample.competence[:, 0], rough.sample.population[:, 0]
+        for competence, population, ties in zip(*firsts, networks, strict=True):
             if edge(competence, asked) < 0:
                 competence, ties = -competence[:, ::-1], 1 - ties
-            theta = self.competences.pack(competence)
+            theta = self.competences.pack(competence, population)
             theta[: self.structure.size] = starting_point(self.structure, 2.0 * ties - 1, possible)
             starts.append(theta)
         return np.array(starts)
@@ -99,7 +100,10 @@ class Joint:
         """The fit, and where a longer run should start: a stuck chain joins another."""
         theta = np.stack([run.draws[:, : self.structure.size] for run in runs])
         named = self.structure.named(theta, stream(seed, Stream.STRUCTURE, 0))
-        stuck, starts = _stuck(runs, self.structure), np.array([run.draws[-1] for run in runs])
+        stuck, starts = (
+            stuck_chains(runs, self.structure),
+            np.array([run.draws[-1] for run in runs]),
+        )
         starts[stuck] = starts[~stuck][0]
         divergences = sum(run.divergences for run in runs)
         structure = LSMFit(self.posterior, seed, named, divergences, bool(stuck.any()))

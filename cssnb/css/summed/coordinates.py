@@ -89,15 +89,8 @@ class Competences:
             stretches += [slice(*(at + self.edges[g : g + 2])) for g in np.flatnonzero(wide)]
         return stretches, shifts
 
-    def pack(self, competence: np.ndarray) -> np.ndarray:
-        """A θ to start from, with zeros before ``start``, given (category, 2) log odds.
-
-        Each population has its members' mean, or enough to beat chance, and its prior's spread.
-        """
-        group, population = self.problem.prior.group, empty_state(self.problem).population
-        for g in np.unique(group[group >= 0]):
-            means = np.where(self.pooled[g], competence[group == g].mean(0), population[g, :, 0])
-            population[g, :, 0] = means + self.pooled[g] * max(0, 0.5 - means.sum())
+    def pack(self, competence: np.ndarray, population: np.ndarray) -> np.ndarray:
+        """θ, with zeros before ``start``, from one draw of a :class:`Trace`."""
         theta = np.zeros(self.size)
         theta[self.start : self.first] = population[self.pooled[: len(population)]].ravel()
         theta[self.first :] = (competence[self.order] - self._centres(theta)).T.ravel()

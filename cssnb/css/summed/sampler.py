@@ -5,7 +5,6 @@ import numpy as np
 from ... import hmc
 from ...chains import Chain
 from ...jit import kernel
-from ...lsm.lanes import LANES
 from ..gibbs import State, count_ties, draw_ties, empty_state, weigh_reports
 from ..kernels import Trace
 from ..patterns import Patterns
@@ -13,7 +12,7 @@ from ..problem import PriorArrays, Problem
 from ..result import CSSFit
 from ..sampler import Sample
 from .coordinates import Competences, block_sizes, gentle, smooth
-from .target import CHUNK, Target, advance, evaluate
+from .target import CHUNK, STRIDE, Target, advance, evaluate
 
 FEW = 16  # categories: with no more, the ridge is narrow and curved, and steps are cheap
 MANY = 300  # categories: with more, a slide along the ridge always takes one of them out of range
@@ -44,7 +43,7 @@ class Summed:
         self.precise = bool(data.size.max() > 64)
         dense = (halves < count).all(axis=0)
         dense &= not self.precise and 16 * dense.sum() > count**2 > 256
-        self.noes = np.zeros((count * dense.any(), -(-count // LANES) * LANES), np.float32)
+        self.noes = np.zeros((count * dense.any(), -(-count // STRIDE) * STRIDE), np.uint8)
         low, high = np.sort(halves[:, dense], axis=0)
         self.noes[low, high] = data.size[dense]
         halves, size = halves[:, ~dense], data.size[~dense]

@@ -8,12 +8,14 @@ that finds do not meet, the survey is left to the Gibbs sampler, which weighs mo
 import numpy as np
 
 from ...chains import run_chains
-from ..densities import add_counts
+from .. import kernels
 from ..modes import find_modes
+from ..problem import Problem
 from ..scoring import Scorer, expit, logit
 from .sampler import Summed
 
 PILOTS, LENGTHS = 3, (30, 100, 200)  # short chains, and their draws in each round until they meet
+SWEEPS = 40
 APART = 4  # the distance between two chains, in sds of the difference of their draws
 SEARCHED = 200_000  # the most patterns for which a survey with two reports per tie is searched
 
@@ -21,12 +23,11 @@ SEARCHED = 200_000  # the most patterns for which a survey with two reports per 
 def common_start(sampler: Summed, rng: np.random.Generator) -> np.ndarray | None:
     """A θ in the posterior's one mode, or None if it has several."""
     problem, data = sampler.problem, sampler.problem.patterns
+    scorer = Scorer(problem, rng)
     if len(data.size) > SEARCHED and (data.stop - data.start).max() <= 2:
-        return _guess(sampler)
-    modes = find_modes(problem, rng).by_mass
-    starts = [
-        _given(sampler, modes.log_odds[m], rng) for m in _unlike(modes.log_odds, modes.weight)
-    ]
+        return _settled(sampler, _guess(problem, scorer), scorer)
+    log_odds, weight, _ = find_modes(problem, rng).by_mass
+    starts = [_settled(sampler, log_odds[m], scorer) for m in _unlike(log_odds, weight)]
     for length in LENGTHS:
         pilots = [sampler.walk(start, 2 * length, length, 1, rng) for start in starts]
         draws = [run.draws for run in run_chains(pilots, 0, threads=1, progress=False)]
@@ -57,22 +58,23 @@ def _unlike(log_odds: np.ndarray, weight: np.ndarray) -> list[int]:
     return list(dict.fromkeys(chosen))
 
 
-def _given(sampler: Summed, log_odds: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """θ as it would be if the network were one draw with these log odds."""
-    problem = sampler.problem
-    drawn = Scorer(problem, rng).draw(log_odds[None])
-    shapes = np.log(add_counts(problem, problem.prior.shapes[None], drawn.on_ties)[0])
-    theta = sampler.competences.pack(shapes[..., 0] - shapes[..., 1])
-    (a, b), present = problem.prior.density, drawn.ties.sum()
-    theta[0] = np.log((a + present) / (b + problem.patterns.size.sum() - present))
+def _settled(sampler: Summed, log_odds: np.ndarray, scorer: Scorer) -> np.ndarray:
+    """θ after a few Gibbs sweeps from a network with these log odds.
+
+    From a point that fits badly, the first trajectory would be thrown far along the ridge.
+    """
+    data, prior, trace = scorer.data, scorer.prior, kernels.empty_trace(sampler.problem, 1)
+    scorer.draw(log_odds[None])
+    kernels.run(data, prior, scorer.flat, scorer.state, trace, -SWEEPS, 1, 0, scorer.rng)
+    theta = sampler.competences.pack(trace.competence[0], trace.population[0])
+    theta[0] = trace.density[0]
     return theta
 
 
-def _guess(sampler: Summed) -> np.ndarray:
-    """θ from each category's share of yeses, with the informants better than chance."""
-    said = sampler.problem.patterns.total.reshape(-1, 2)
+def _guess(problem: Problem, scorer: Scorer) -> np.ndarray:
+    """Each pattern's log odds if the informants find most ties, and invent a few of their yeses."""
+    said = problem.patterns.total.reshape(-1, 2)
     share = (said[:, 1].sum() + 1) / (said.sum() + 2)
     own, whole = logit((said[:, 1] + 2) / (said.sum(axis=1) + 2 / share)), logit(share)
-    theta = sampler.competences.pack(np.stack([(own - whole) / 2 + 0.5, 1.5 - own], axis=1))
-    theta[0] = whole
-    return theta
+    competence = np.stack([(own - whole) / 2 + 0.5, 1.5 - own], axis=1)
+    return scorer.log_odds(competence[None], float(whole))[0]

@@ -12,11 +12,11 @@ import numpy as np
 from ...fastmath import exp32, f32, log32
 from ...hmc import BARE, ENTRY, Tuning, Work, density_of, log_density, transitions
 from ...jit import helper, kernel
-from ...lsm.lanes import LANES, add, load, spread, total
 from ..special import softplus
 from .accuracy import Accuracy, place, settle, weigh
 
 CHUNK = 1024  # patterns at a time, which stay in the fastest cache
+STRIDE = 32  # rows of `noes` start and end at multiples of this, so that they vectorise whole
 
 
 class Target(NamedTuple):
@@ -32,7 +32,7 @@ class Target(NamedTuple):
     slides: int  # moves along the ridge before each trajectory
     # Scratch space:
     chunk: np.ndarray
-    lanes: np.ndarray  # (2, category): the odds that a no brings, and its slope
+    by_no: np.ndarray  # (2, category): the odds that a no brings, and its slope
     proposal: np.ndarray  # (2, parameter): θ and its gradient
 
 
@@ -65,26 +65,25 @@ def _patterns(t: Target, density: float, value: bool) -> float:
 @helper(**BARE)
 def _noes(t: Target, density: float, value: bool) -> float:
     """The same over ties with two noes, whose odds are a product and need no exponential."""
-    count, width = t.noes.shape
-    odds, result = t.lanes[0], 0.0
-    for c in range(count):
-        odds[c], t.lanes[1, c] = exp32(f32(t.accuracy.sums[c] + density / 2)), 0
-    for c in range(count):
-        own, sums, first = spread(odds[c]), spread(0), c - c % LANES
-        for j in range(first, width, LANES):
-            both = own * load(t.lanes, (0, j))
-            present = load(t.noes, (c, j)) * both / (spread(1) + both)
-            sums = sums + present
-            add(t.lanes, (1, j), present)
-        t.accuracy.slopes[c] += total(sums)
-        t.proposal[1, 0] += total(sums)
+    odds, slopes, result = t.by_no[0], t.by_no[1], 0.0
+    for c in range(len(t.noes)):
+        odds[c], slopes[c] = exp32(f32(t.accuracy.sums[c] + density / 2)), 0
+    for c in range(len(t.noes)):
+        first, own, whole = c - c % STRIDE, odds[c], f32(0)
+        sizes, others, into = t.noes[c][first:], odds[first:], slopes[first:]
+        for j in range(len(sizes)):
+            present = f32(sizes[j]) * (own * others[j]) / (f32(1) + own * others[j])
+            whole += present
+            into[j] += present
+        t.accuracy.slopes[c] += whole
+        t.proposal[1, 0] += whole
         if value:
-            part, sizes, others = f32(0), t.noes[c][first:], odds[first:]
+            part = f32(0)
             for j in range(len(sizes)):
-                part += sizes[j] * log32(f32(1) + odds[c] * others[j])
+                part += f32(sizes[j]) * log32(f32(1) + own * others[j])
             result += part
-    for c in range(count):
-        t.accuracy.slopes[c] += t.lanes[1, c]
+    for c in range(len(t.noes)):
+        t.accuracy.slopes[c] += slopes[c]
     return result
 
 
