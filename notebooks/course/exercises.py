@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from inspect import cleandoc
-from textwrap import indent
 from types import EllipsisType
 from typing import Any, NamedTuple
 
@@ -15,7 +14,13 @@ from cssnb import Network
 
 #: A hint; or None for a right answer; or ``...`` for a function that still returns a blank.
 Fault = str | None | EllipsisType
-BOXES = {"right": "success", "wrong": "warning", "blank": "info", "hint": "info"}
+BOXES = {
+    "right": 'class="alert alert-success"',
+    "wrong": 'class="alert alert-warning" style="color: #222"',  # its own orange is too faint
+    "blank": 'class="alert alert-info"',
+    "hint": 'class="alert alert-info"',
+    "solution": 'style="border-left: 4px solid #888; padding-left: 1em"',
+}
 
 
 @dataclass(frozen=True)
@@ -29,10 +34,7 @@ class Feedback:
         return re.sub(r"<!--.*?-->", "", self.text, flags=re.DOTALL)
 
     def _repr_markdown_(self) -> str:
-        if self.kind not in BOXES:
-            return indent(repr(self), "> ", lambda line: True)  # set apart from the lesson's text
-        ink = ' style="color: #222"' * (self.kind == "wrong")  # the box's own orange is too faint
-        return f'<div class="alert alert-{BOXES[self.kind]}"{ink}>\n\n{self!r}\n\n</div>'
+        return f"<div {BOXES[self.kind]}>\n\n{self!r}\n\n</div>"
 
 
 @dataclass(kw_only=True)
@@ -188,7 +190,7 @@ def _close(answer: Any, target: Any, tolerance: float) -> bool:
 
 def _form(answer: Any, right: Any, subject: str) -> str:
     """A sentence on an answer of the wrong kind or shape, or an empty string."""
-    given, wanted = _numbers(answer), np.shape(_numbers(right))
+    given, wanted = _numbers(answer), np.asarray(_numbers(right)).shape
     if given is not None and given.shape == wanted:
         return ""
     found = f"a `{type(answer).__name__}`" if given is None else _describe(given.shape)

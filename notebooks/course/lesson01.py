@@ -41,6 +41,12 @@ def denied(where: tuple[int | slice, ...]) -> np.ndarray:
     return x
 
 
+WHOLE_CUBE = Rule(
+    lambda x: np.shape(x) == cube().shape,
+    "Return the whole cube, with your changes in it.",
+    lambda: cube()[0],
+)
+
 EXERCISES: dict[str, Exercise] = {
     "1.1": Value(
         right=lambda: datasets.firm().slice(9).to_frame().query("receiver == 3")["tie"].sum(),
@@ -175,11 +181,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "1.6": Challenge(
         rules=[
-            Rule(
-                lambda x: np.shape(x) == cube().shape,
-                "Return the whole cube, with your changes in it.",
-                lambda: cube()[0],
-            ),
+            WHOLE_CUBE,
             Rule(
                 lambda x: liars(x) <= 1,
                 "You changed several informants' reports. One is enough: who has a say in "

@@ -8,7 +8,7 @@ import numpy as np
 from cssnb import Reports, datasets, teaching
 
 from .exercises import Challenge, Choice, Exercise, Function, Rule, Value
-from .lesson01 import cube, liars
+from .lesson01 import WHOLE_CUBE, cube, liars
 
 
 def scored(factors: Callable[[float, float], list[float]]) -> Callable[..., float]:
@@ -226,11 +226,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "2.7": Challenge(
         rules=[
-            Rule(
-                lambda x: np.shape(x) == cube().shape,
-                "Return the whole cube, with your changes in it.",
-                lambda: cube()[2],
-            ),
+            WHOLE_CUBE,
             Rule(
                 lambda x: liars(x) <= 5,
                 "You changed more than five slices. A few copies are enough.",
