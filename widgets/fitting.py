@@ -11,7 +11,6 @@ from cssnb import CSSFit, CSSModel, Reports, fit_css
 from .pictures import errors
 
 SEED = 1
-FIT_CSS = f"fit = cssnb.fit_css(reports, model, seed={SEED})"
 QUIET: dict[str, Any] = {"seed": SEED, "progress": False, "warn": False}
 QUICK: dict[str, Any] = {"chains": 1, "draws": 600, "warmup": 20, "threads": 1}
 LONGER = 5000  # draws in a second try
@@ -28,7 +27,8 @@ def patient_refit(reports: Reports, model: CSSModel, quick: bool) -> CSSFit:
     fit = refit(reports, model, quick)
     if quick or len(reports) > SMALL or not any("converged" in note for note in fit.notes):
         return fit
-    return fit_css(reports, model, **QUIET | {"draws": LONGER})
+    options: dict[str, Any] = QUIET | {"draws": LONGER}
+    return fit_css(reports, model, **options)
 
 
 def call(fit: CSSFit, reports: str = "reports") -> str:

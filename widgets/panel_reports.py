@@ -1,5 +1,7 @@
 """Who says what: one informant's slice beside the classical aggregates."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -36,7 +38,7 @@ def reports(reports: Reports | None = None) -> Panel:
 
     def draw(v: Values, quick: bool) -> Frame:
         nets = {"Slice": data.slice(v.informant), **las, "Consensus": data.consensus(v.threshold)}
-        marks = {"reference": truth if v.errors else None}
+        marks: dict[str, Any] = {"reference": truth if v.errors else None}
         figures = {
             "slice": small_matrix(
                 nets["Slice"], "The informant's slice", highlight=v.informant, **marks

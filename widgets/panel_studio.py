@@ -53,7 +53,8 @@ def prior_studio(reports: Reports | None = None, preset: str = "default") -> Pan
         if v.partition in studio.presets:
             rule = f'cssnb.koskinen_models(reports)["{v.partition}"].partition'
             model = model.replace(repr(fit.model.partition), rule)
-        told = fitting.described(fit, quick) | {"key": _key(v, reference is not None, places)}
+        told = fitting.described(fit, quick)
+        told["key"] = _key(v, reference is not None, places)
         return Frame(figures, facts, script(source, f"model = {model}", fitting.call(fit)), **told)
 
     def link(v: Values, name: str) -> Changes:

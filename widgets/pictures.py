@@ -113,9 +113,10 @@ def network(
 
 def tie_counts(fit: CSSFit, pinned: CSSFit | None = None, **size: Any) -> Figure:
     """The posterior of the number of ties, on an axis that changes only if the count leaves it."""
-    counts = {"pinned": pinned.draws["arcs"] if pinned else [], "posterior": fit.draws["arcs"]}
+    earlier = pinned.draws["arcs"] if pinned else np.empty(0)
+    counts = {"pinned": earlier, "posterior": fit.draws["arcs"]}
     data = fit.reports
-    usual, possible = 2 * np.count_nonzero(data.tally()[0]) + 1, int(data.pairs.sum())
+    usual, possible = 2 * int(np.count_nonzero(data.tally()[0])) + 1, int(data.pairs.sum())
     most = max(np.max(x, initial=0) for x in counts.values())
     figure = charts.histogram.figure(
         counts,

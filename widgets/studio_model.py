@@ -48,7 +48,7 @@ class StudioModel:
 
     def __init__(self, reports: Reports) -> None:
         self.presets = {"default": CSSModel(), **koskinen_models(reports)}
-        self.partitions = {}
+        self.partitions: dict[Hashable, Any] = {}
         for name, (_, groups) in PARTITIONS.items():
             if name in self.presets:
                 self.partitions[name] = self.presets[str(name)].partition
@@ -103,7 +103,8 @@ class StudioModel:
                 priors = {group: Population(prior) for group, prior in priors.items()}
             both.append(priors.get("all", priors))
         tie_prior = v.density if v.learn_density else v.tie_prior
-        return CSSModel(self.partitions[v.partition], *both, tie_prior, v.priors == "ordered")
+        partition, ordered = self.partitions[v.partition], v.priors == "ordered"
+        return CSSModel(partition, both[0], both[1], tie_prior, ordered)
 
 
 def betas(v: Values, competence: str) -> dict[str, Beta]:

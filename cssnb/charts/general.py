@@ -252,7 +252,7 @@ def scatter(
             _pixels(points["x"], x_domain or span, log_x) * width,
             _pixels(points["y"], y_domain or span, log_y) * height,
         ]
-        named, captions = parts.captions(np.array(pixels), points["label"], **place)
+        named, captions = parts.captions(np.array(pixels), points["label"], None, **place)
         layers.append(named)
         points |= captions
     data["points"] = rows(**points)
