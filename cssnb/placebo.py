@@ -52,7 +52,7 @@ def placebo_test(
             ones = heads @ pairs.sum(axis=int(coin == "sender"))
         else:
             sides = [heads] if coin == "both" else [heads, 1 - heads]
-            ones = sum((side @ pairs * side).sum(axis=1) for side in sides)
+            ones = np.sum([(side @ pairs * side).sum(axis=1) for side in sides], axis=0)
         return [ones, pairs.sum() - ones]
 
     # With one 0/1 covariate, the regression is the log odds ratio of a two-by-two table.

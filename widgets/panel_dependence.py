@@ -41,7 +41,8 @@ def placebo(net: Network | None = None) -> Panel:
     def draw(v: Values, quick: bool) -> Frame:
         data, lines = net, [source]
         if data is None:
-            known = {"intercept": INTERCEPT} | {name: getattr(v, name) for name in VARIANCES}
+            known = {name: getattr(v, name) for name in VARIANCES}
+            known["intercept"] = INTERCEPT
             data = simulate_network(LatentSpaceModel("inner", 1), v.actors, seed=v.seed, **known)
             arguments = "".join(f", {name}={value}" for name, value in known.items())
             call = f'LatentSpaceModel("inner", 1), {v.actors}, seed={v.seed}{arguments}'
