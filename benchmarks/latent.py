@@ -27,7 +27,7 @@ from .waiting import launch
 SIZES = (30, 95)  # actors: the second has ten times the pairs
 QUIET: dict[str, Any] = {"seed": 1, "progress": False, "warn": False, "threads": 1}
 FIRST_FIT = "import cssnb; print(cssnb.fit_lsm(cssnb.datasets.classroom(), seed=1).summary())"
-fit = partial(cssnb.fit_lsm, **QUIET)
+fit: Any = partial(cssnb.fit_lsm, **QUIET)
 
 
 def seconds(job: Callable[[], Any]) -> float:
@@ -110,7 +110,7 @@ def large_fit(directed: bool) -> str:
     wall, cpu = time.perf_counter(), time.process_time()
     table = fit(net, threads=2).summary()
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak: float = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     peak /= 1e6 if sys.platform == "darwin" else 1e3
     kind = "directed, with sender and receiver effects" if directed else "undirected"
     figures = f"{wall:.0f} | {cpu:.0f} | {table.rhat.max():.3f} | {table.ess.min():.0f}"

@@ -35,7 +35,7 @@ BARE = {**ENTRY, "no_cpython_wrapper": True}
 INLINE = {**BARE, "forceinline": True}
 
 ACCEPTANCE = 0.8
-DURATION = 5.0  # of a trajectory, in conditional standard deviations
+DURATION = 5.0  # of a trajectory, in conditional standard deviations, until it is learnt
 MAX_STEPS = 200
 LEAD_IN = 25  # iterations on each flattened target
 DIVERGENCE = 1000.0  # an error in the energy that shows a trajectory to have blown up
@@ -274,6 +274,18 @@ def inverse_masses(moves: Moves, forces: np.ndarray) -> tuple[np.ndarray, np.nda
     return 1 / squares[:size], (mixing + mixing.T) / 2
 
 
+def best_duration(moves: Moves, tuning: Tuning, thetas: np.ndarray) -> float:
+    """About half a swing of the slowest stretched block's size, from a window of draws."""
+    slowest = 0.0
+    for m, (start, stop) in enumerate(moves.spans[: moves.stretches].tolist()):
+        if stop - start > 1:
+            squares = thetas[:, start:stop] ** 2
+            sums = squares.sum(axis=1)
+            speed = np.mean(squares @ tuning.variances[start:stop] / sums**2) + tuning.mixing[m, m]
+            slowest = max(slowest, np.log(sums).std() / 2 / math.sqrt(speed))
+    return float(np.clip(3.5 * slowest, 2.5, 8))
+
+
 Advance = Callable[[Any, Work], float]
 
 
@@ -323,18 +335,22 @@ class Walker:
             yield count
         return kept
 
-    def adapt(self, target: Any, length: int, duration: float) -> Chain[None]:
-        """Walk, and then set the masses from the later forces."""
-        _, _, forces = yield from self.walk(target, length, min(1.0, 8 / length))
+    def adapt(self, target: Any, length: int, duration: float) -> Chain[np.ndarray]:
+        """Walk, set the masses from the later forces, and return the draws."""
+        thetas, _, forces = yield from self.walk(target, length, min(1.0, 8 / length))
         masses = inverse_masses(self.moves, forces[min(length // 2, 10 + length // 10) :])
         self.tune(Tuning(*masses, max(self.tuning.step, 0.2) if length > 25 else 0.3, duration))
+        return thetas
 
-    def warm_up(self, target: Any, length: int, duration: float = DURATION) -> Chain[None]:
-        """Set the masses in ever longer windows, and then the step size."""
+    def warm_up(self, target: Any, length: int, duration: float | None = None) -> Chain[None]:
+        """Set the masses in ever longer windows, the duration unless given, and the step size."""
         ends = (length * np.array([0, 0.05, 0.1, 0.2, 0.4, 0.8, 1])).astype(int)
         *windows, last = np.diff(ends).tolist()
         for window in windows:
-            yield from self.adapt(target, window, duration)
+            thetas = yield from self.adapt(target, window, duration or DURATION)
+        if duration is None and len(thetas) >= 50:
+            learnt = best_duration(self.moves, self.tuning, thetas)
+            self.tuning = self.tuning._replace(duration=learnt)
         _, records, _ = yield from self.walk(target, last, min(1.0, 8 / last))
         step = math.exp(np.log(records[last // 4 :, 3]).mean())
         self.tuning = self.tuning._replace(step=step)
@@ -350,19 +366,20 @@ def sample(
     draws: int,
     cost: int,
     *,
-    duration: float = DURATION,
+    duration: float | None = None,
     thin: int = 1,
     lead_in: Sequence[Any] = (),
 ) -> Chain[Run]:
     """One chain, which yields ``warmup + draws`` in all. ``warmup`` is at least 20.
 
     ``cost`` is roughly the nanoseconds that a gradient takes. ``duration`` is a trajectory's mean
-    length in conditional standard deviations; about 2 suits independent parameters. The chain first
-    passes through the ``lead_in`` targets, ever less flattened, to settle in the best mode.
+    length in conditional standard deviations; about 2 suits independent parameters, and by default
+    warm-up learns it. The chain first passes through the ``lead_in`` targets, ever less flattened,
+    to settle in the best mode.
     """
     walker = Walker(advance, start, moves, rng, cost)
     for flattened in lead_in:
-        for _ in walker.adapt(flattened, LEAD_IN, duration):
+        for _ in walker.adapt(flattened, LEAD_IN, duration or DURATION):
             yield 0
     yield from walker.warm_up(target, warmup, duration)
     thetas, records, _ = yield from walker.walk(target, draws, 0.0, thin)
