@@ -129,18 +129,18 @@ EXERCISES: dict[str, Exercise] = {
         """,
     ),
     "6.4": Choice(
-        right="c",
+        right="b",
         mistakes={
             "a": "The harmonic mean is computed from posterior draws alone. With about eighty "
             "reports from each manager, how much do those draws change?",
-            "b": "That is true of the posterior. But look again at the left end of the curve in "
+            "c": "That is true of the posterior. But look again at the left end of the curve in "
             "*The prior never washes out*.",
             "d": "Which of the two uses the prior directly, and which sees only the posterior?",
         },
         hint="Ask two questions. Does the evidence depend on the prior? Does the posterior?",
         solution=r"""
         ```python
-        answer = "c"
+        answer = "b"
         ```
         The true log evidence falls by 127<!--= exact - log_evidence(hits, misses, 0.001, 0.001) -->
         nats. But the posterior hardly moves, so neither do its draws, nor anything that is computed
@@ -189,18 +189,18 @@ EXERCISES: dict[str, Exercise] = {
         """,
     ),
     "6.6": Choice(
-        right="c",
+        right="d",
         mistakes={
             "a": "That is the chance of choosing M1 if M1 is true, over all surveys. You want the "
             "reverse, for the one survey that you have.",
             "b": "Better than five rivals is not the same as good. Remember the last exercise.",
-            "d": "Some surveys are more telling than others. The study averages over clear and "
+            "c": "Some surveys are more telling than others. The study averages over clear and "
             "unclear ones.",
         },
         hint="Each number is a conditional probability. Write down what each is conditional on.",
         solution=r"""
         ```python
-        answer = "c"
+        answer = "d"
         ```
         The study describes the design: how often it yields a survey that points the right way. The
         posterior probability describes your survey, which happens to be a clear one. Both assume

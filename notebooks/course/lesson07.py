@@ -55,9 +55,9 @@ EXERCISES: dict[str, Exercise] = {
         """,
     ),
     "7.2": Choice(
-        right="c",
+        right="a",
         mistakes={
-            "a": "A random choice knows nothing about the ties. It costs precision, but it does "
+            "c": "A random choice knows nothing about the ties. It costs precision, but it does "
             "not mislead.",
             "b": "Some pairs get fewer reports, but did the printer know what the answers were?",
             "d": "This gap does depend on the reports, but only on reports that you *have*, and "
@@ -66,7 +66,7 @@ EXERCISES: dict[str, Exercise] = {
         hint="In which survey does the blank itself tell you something about the missing answer?",
         solution=r"""
         ```python
-        answer = "c"
+        answer = "a"
         ```
         There a blank is mostly a no in disguise. If you drop the blanks, the yeses are left almost
         unopposed. The cure is in the questionnaire: make people choose between *yes*, *no* and

@@ -25,7 +25,9 @@ _DISTANCES = [
     [165, 165, 146, 144, 140, 144, 183, 147],
 ]
 #: The lower triangle of the distances between networks.
-TABLE_2 = pd.DataFrame(_DISTANCES, _NETWORKS[1:], _NETWORKS[:-1])
+TABLE_2 = pd.DataFrame(
+    [row + [np.nan] * (8 - len(row)) for row in _DISTANCES], _NETWORKS[1:], _NETWORKS[:-1]
+)
 
 # A row per informant: six means in hundredths, then their standard deviations in thousandths.
 _ESTIMATES = """
