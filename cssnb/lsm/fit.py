@@ -17,7 +17,6 @@ from .posterior import Posterior
 from .result import LSMFit
 from .target import advance
 
-_stuck = stuck_chains
 ATTEMPTS = 3
 PATIENCE = 1e10  # roughly the nanoseconds that a repeated run may take
 
