@@ -180,7 +180,7 @@ EXERCISES: dict[str, Exercise] = {
         ```python
         m1 = models["M1"]
         better = CSSModel(m1.partition, m1.sensitivity, m1.specificity, tie_prior=Beta(1, 1))
-        gain = cssnb.fit_css(reports, better, seed=1).log_evidence - fits["M1"].log_evidence
+        gain = cssnb.fit_css(reports, better, seed=1).log_evidence - table.log_evidence["M1"]
         ```
         Learning the density gains 62<!--= gain ± 1 --> nats, and M1's probability falls from nearly
         1 to nearly 0. All six models shared one bad assumption, so no comparison among them could
