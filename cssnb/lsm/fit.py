@@ -60,7 +60,8 @@ def fit_lsm(
     posterior = Posterior(design)
     coordinates = posterior.coordinates
     moves = coordinates.moves()
-    warmup = 200 + 10 * len(moves.spans) if warmup is None else warmup
+    if warmup is None:  # a larger network takes longer to settle from its start
+        warmup = 200 + 10 * len(moves.spans) + 25 * (net.n // 100)
 
     rngs, cost = [stream(seed, c) for c in range(chains)], posterior.packed[0].size
     starts = posterior.start() + np.array([rng.normal(0, 0.1, design.size) for rng in rngs])
