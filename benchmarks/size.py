@@ -26,10 +26,11 @@ CASES = {
 
 
 def write(case: str, path: Path) -> None:
-    """Write the survey, and fit a small one so that compilation is not timed."""
+    """Write the survey, after fitting a small one so that compilation is not timed."""
     simulate, n, density = CASES[case]
+    simulate(40, density, 0).to_frame().to_csv(path, index=False)
+    measure(path)
     simulate(n, density, 0).to_frame().to_csv(path, index=False)
-    cssnb.fit_css(simulate(20, density, 0), draws=20, warn=False)
 
 
 def measure(path: Path) -> str:

@@ -17,7 +17,7 @@ from .problem import prepare
 from .result import CSSFit, Stream
 from .sampler import Room, chain
 from .summed.sampler import Summed, suits
-from .summed.start import common_start
+from .summed.start import find_starts
 
 CHEAP, PATIENCE = 50_000, 2e10  # roughly the nanoseconds of a gradient, and of a repeated run
 
@@ -75,9 +75,9 @@ def _independent(reports: Reports, model: CSSModel, plan: _Plan) -> CSSFit:
     room = Room(problem, chains, draws)
     if suits(problem):
         summed = Summed(problem)
-        start = common_start(summed, stream(seed, Stream.MODES, 1))
-        if start is not None:
-            return _hamiltonian(summed, np.tile(start, (chains, 1)), room, plan)
+        starts = find_starts(summed, stream(seed, Stream.MODES, 1))
+        if starts is not None:
+            return _hamiltonian(summed, starts[np.arange(chains) % len(starts)], room, plan)
     warmup = 200 if warmup is None else warmup
     modes = find_modes(problem, stream(seed, Stream.MODES, 0))
     runs = [chain(problem, modes, warmup, t, stream(seed, c)) for c, t in enumerate(room.traces)]

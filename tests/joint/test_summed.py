@@ -12,7 +12,7 @@ from cssnb import Beta, CSSModel, Population, Reports
 from cssnb.css import fit as fitting
 from cssnb.css.problem import prepare
 from cssnb.css.summed.sampler import Summed, suits
-from cssnb.css.summed.start import common_start
+from cssnb.css.summed.start import find_starts
 from cssnb.hmc import log_density
 from cssnb.jit import helper
 from tests.joint.surveys import given, own_ties, rank, slopes, smallest_p_value, worst
@@ -59,6 +59,15 @@ def test_gradient_matches_finite_differences(model):
     density_at(target, theta, grad)
     expected = slopes(lambda x: density_at(target, x, spare), theta)
     assert grad == pytest.approx(expected, rel=0.003, abs=0.03)
+
+
+def test_the_density_stays_low_far_out_in_the_mirror_image():
+    sampler = Summed(prepare(survey(14, 0.25), CSSModel()))
+    target, (near, far, grad) = sampler.target(), np.zeros((3, sampler.competences.size))
+    near[:5] = -1, 1, -0.3, 3, -0.3
+    for mean in (30, 60, 120):  # the populations are very good, and their members very bad
+        far[:5], far[5:] = (1, mean, -0.3, mean, -0.3), -2 * mean
+        assert density_at(target, far, grad) < density_at(target, near, grad) - 20
 
 
 @pytest.mark.parametrize(
@@ -136,7 +145,7 @@ def test_two_camps_are_both_weighed(seed):
     reports, model = two_camps(seed), CSSModel("perceiver", Beta(2, 1), Beta(2, 1))
     problem = prepare(reports, model)
     assert suits(problem)
-    assert common_start(Summed(problem), np.random.default_rng(seed)) is None
+    assert find_starts(Summed(problem), np.random.default_rng(seed)) is None
     sensitivity = cssnb.fit_css(reports, model, seed=seed, chains=1, **QUIET).draws["sensitivity"]
     assert 0.15 < np.mean(sensitivity[..., 0] > sensitivity[..., 2]) < 0.85
 
@@ -169,9 +178,10 @@ def test_default_fit_converges(case):
     assert rhat <= 1.01 and ess >= 400
 
 
-def test_default_fit_converges_on_the_colombian_transfers(shared_data):
+def test_the_colombian_transfers_converge_once_a_prior_rules_out_near_silence(shared_data):
+    """The default prior leaves a second mode: many ties, hardly any of them reported."""
     reports = cssnb.read_reports(shared_data / "colombia_sharing" / "transfers.csv")
-    fit = cssnb.fit_css(reports, seed=1, **QUIET)
+    fit = cssnb.fit_css(reports, CSSModel(sensitivity=Population(Beta(12, 8))), seed=1, **QUIET)
     rhat, ess = worst(fit)
     assert rhat <= 1.01 and ess >= 400
     assert any("barely identify the density" in note for note in fit.notes)

@@ -135,6 +135,8 @@ def _population(
     )
     if theta[at] + partner < 0:  # a population is better than chance
         return -np.inf
+    if abs(gap) > 10:  # the prior has no mass here, and the Beta's terms cancel to rounding error
+        return -np.inf
     result -= row[0] * softplus(-theta[at]) + row[1] * softplus(theta[at])
     return result - gap * gap / 2
 
@@ -152,8 +154,9 @@ def settle(
     for i in range(len(acc.left) - 1, -1, -1):
         slopes[acc.left[i]] += nodes[i]
         slopes[acc.right[i]] += nodes[i]
-    result, mirror = _priors(acc, theta)
-    gain = mirror + log_mirror - result
+    plain, mirror = _priors(acc, theta)
+    gain = mirror + log_mirror - plain
+    result = max(plain, mirror + log_mirror) + softplus(-abs(gain))  # the lesser may be −1e100
     w = acc.mirrored[0] = 1 / (1 + math.exp(-gain)) if gain > -40 else 0.0
     for g in range(len(acc.means)):
         shapes = acc.segments[g, 0]
@@ -175,4 +178,4 @@ def settle(
     for c in range(size):
         result += acc.said[0, c] * acc.logs[2, c] + acc.said[1, c] * acc.logs[3, c]
         edge += (acc.said[0, c] + acc.said[1, c]) * (acc.log_odds[0, c] + acc.log_odds[1, c])
-    return -np.inf if acc.upright and edge < 0 else result + softplus(gain)
+    return -np.inf if acc.upright and edge < 0 else result

@@ -126,7 +126,7 @@ class Summed:
         return CSSFit(self.problem, seed, sample), np.array([run.draws[-1] for run in runs])
 
 
-@kernel(_nrt=False)
+@kernel
 def record(
     data: Patterns,
     prior: PriorArrays,

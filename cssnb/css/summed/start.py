@@ -20,12 +20,12 @@ APART = 4  # the distance between two chains, in sds of the difference of their 
 SEARCHED = 200_000  # the most patterns for which a survey with two reports per tie is searched
 
 
-def common_start(sampler: Summed, rng: np.random.Generator) -> np.ndarray | None:
-    """A θ in the posterior's one mode, or None if it has several."""
+def find_starts(sampler: Summed, rng: np.random.Generator) -> np.ndarray | None:
+    """A few values of θ, as far apart as the posterior allows, or None if it has several modes."""
     problem, data = sampler.problem, sampler.problem.patterns
     scorer = Scorer(problem, rng)
     if len(data.size) > SEARCHED and (data.stop - data.start).max() <= 2:
-        return _settled(sampler, _guess(problem, scorer), scorer)
+        return _settled(sampler, _guess(problem, scorer), scorer)[None]
     log_odds, weight, _ = find_modes(problem, rng).by_mass
     starts = [_settled(sampler, log_odds[m], scorer) for m in _unlike(log_odds, weight)]
     for length in LENGTHS:
@@ -33,7 +33,7 @@ def common_start(sampler: Summed, rng: np.random.Generator) -> np.ndarray | None
         draws = [run.draws for run in run_chains(pilots, 0, threads=1, progress=False)]
         starts = [theta[-1] for theta in draws]
         if _meet(np.array([sampler.competences.log_odds(theta) for theta in draws])):
-            return starts[0]
+            return np.array(starts)
     return None
 
 
