@@ -134,7 +134,7 @@ def test_a_covariate_is_covered_where_the_union_attenuates_it():
 
 
 def test_it_mixes_with_two_reports_per_tie():
-    reports = experiments.survey(experiments.SPACE, 0, intercept=3, latent_var=18)
+    reports = cssnb.datasets.village()
     rhat, ess = worst(
         cssnb.fit_css(reports, CSSModel(tie_prior=experiments.SPACE), seed=1, **QUIET)
     )
