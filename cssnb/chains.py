@@ -72,6 +72,8 @@ def run_chains(
                 ended, running = wait(futures, 0.1, FIRST_EXCEPTION)
                 for future in ended:
                     future.result()
+                if bar is not None:
+                    bar.update(sum(done) - bar.n)
                 if not running:
                     return [future.result() for future in futures]
                 if bar is None and progress and sum(done) == 0:
@@ -79,9 +81,7 @@ def run_chains(
                 elif bar is None and progress and time.monotonic() - started > PROGRESS_AFTER:
                     from tqdm import tqdm
 
-                    bar = tqdm(total=total, initial=sum(done), desc="Sampling", leave=False)
-                if bar is not None:
-                    bar.update(sum(done) - bar.n)
+                    bar = tqdm(total=total, initial=sum(done), desc="Sampling")
         finally:
             stop.set()
             if bar is not None:

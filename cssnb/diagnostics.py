@@ -47,11 +47,14 @@ def _suspects(draws: np.ndarray, most: int = 4) -> np.ndarray:
     Ranks and autocorrelations of every parameter would cost more than the sampling.
     """
     chains, length, size = draws.shape
-    batches = min(10, length)
+    batches = min(10, length - length % 2)
     means = draws[:, : length - length % batches].reshape(chains * batches, -1, size).mean(axis=1)
     thinned = draws[:, :: max(1, length // 250)]
     with np.errstate(invalid="ignore", divide="ignore"):
-        ess = len(means) * thinned.var(axis=(0, 1)) / means.var(axis=0)
+        variance = thinned.var(axis=(0, 1))
+        ess = len(means) * variance / means.var(axis=0)
+        halves = means.reshape(2 * chains, -1, size).mean(axis=1)  # what split R-hat compares
+        ess[halves.var(axis=0) > 0.012 * variance] *= 0.01
         widths = thinned.std(axis=1)  # chains of unlike widths fail the folded R-hat
         ess[widths.max(axis=0) > 1.5 * widths.min(axis=0)] *= 0.01
     ess[~_varying(thinned)] = np.inf

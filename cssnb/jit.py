@@ -38,7 +38,10 @@ def helper(function: Callable[..., Any] | None = None, **options: Any) -> Any:
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
-    """Compile a function that Python calls, and cache it on disk."""
+    """Compile a function that Python calls, and cache it on disk.
+
+    ``_nrt=False`` saves numba's reference counting, but would leak a Generator passed from Python.
+    """
     if function is None:
         return partial(kernel, **options)
     compiled = helper(function, cache=True, **options)

@@ -34,7 +34,7 @@ def mixture_density(problem: Problem, shapes: np.ndarray, points: int) -> np.nda
     x = (np.arange(points) + 0.5) / points
     logs = np.log([x, 1 - x])
     total = np.zeros((*shapes.shape[1:3], points))
-    for part in np.array_split(shapes, 1 + shapes[..., 0].size * points // 2**21):
+    for part in np.array_split(shapes, min(len(shapes), 1 + shapes.size * points // 2**18)):
         density = (part - 1) @ logs
         if problem.prior.ordered:
             if problem.prior.tied:

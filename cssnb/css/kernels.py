@@ -41,7 +41,36 @@ def _copy(source: np.ndarray, target: np.ndarray) -> None:
         target.flat[i] = source.flat[i]
 
 
-@kernel(_nrt=False)
+@helper(_nrt=False, no_cpython_wrapper=True)
+def sweep(
+    data: Patterns, prior: PriorArrays, state: State, plain: bool, rng: np.random.Generator
+) -> None:
+    """Draw each part given the rest, with over-relaxation unless ``plain``."""
+    size, pooled = len(data.size), len(prior.population) > 0
+    if pooled:
+        draw_populations(data, prior, state, rng)
+    draw_competences(data, prior, state, plain or pooled, rng)
+    if prior.density[0] > 0:
+        present, absent = count_ties(data, state, 0, size)
+        a, b = prior.density[0] + present, prior.density[1] + absent
+        state.density[0] = draw_log_odds(a, b, rng)
+    weigh_reports(data, prior, state)
+    draw_ties(data, state, 0, size, not plain, rng)
+
+
+@helper(_nrt=False, no_cpython_wrapper=True)
+def record(data: Patterns, state: State, trace: Trace, t: int) -> None:
+    """Keep the state as draw t."""
+    size = len(data.size)
+    _copy(state.competence, trace.competence[t])
+    _copy(state.population, trace.population[t])
+    trace.density[t], trace.arcs[t] = state.density[0], count_ties(data, state, 0, size)[0]
+    for p in range(size):  # averaging P(tie | competences) is less noisy than counting
+        rare = float(state.rare[p])
+        trace.probability[p] += 1 - rare if state.log_odds[p] > 0 else rare
+
+
+@kernel
 def run(
     data: Patterns,
     prior: PriorArrays,
@@ -57,32 +86,18 @@ def run(
 
     Sweeps with a negative number are warm-up, and are not recorded. Returns the jumps accepted.
     """
-    size, pooled, accepted = len(data.size), len(prior.population) > 0, 0
+    accepted = 0
     for t in range(first, last):
         jumping = every > 0 and t % every == 0
         if jumping:
             accepted += jump(data, prior, modes, state, rng)
-        if pooled:
-            draw_populations(data, prior, state, rng)
-        plain = jumping or every == 0 or t == first
-        draw_competences(data, prior, state, plain or pooled, rng)
-        if prior.density[0] > 0:
-            present, absent = count_ties(data, state, 0, size)
-            a, b = prior.density[0] + present, prior.density[1] + absent
-            state.density[0] = draw_log_odds(a, b, rng)
-        weigh_reports(data, prior, state)
-        draw_ties(data, state, 0, size, not plain, rng)
+        sweep(data, prior, state, jumping or every == 0 or t == first, rng)
         if t >= 0:
-            _copy(state.competence, trace.competence[t])
-            _copy(state.population, trace.population[t])
-            trace.density[t], trace.arcs[t] = state.density[0], count_ties(data, state, 0, size)[0]
-            for p in range(size):  # averaging P(tie | competences) is less noisy than counting
-                rare = float(state.rare[p])
-                trace.probability[p] += 1 - rare if state.log_odds[p] > 0 else rare
+            record(data, state, trace, t)
     return accepted
 
 
-@kernel(_nrt=False)
+@kernel
 def score(
     data: Patterns,
     prior: PriorArrays,

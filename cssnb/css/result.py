@@ -206,7 +206,7 @@ class CSSFit:
 
     def _given_draws(self, size: int) -> Iterator[np.ndarray]:
         """In batches, (draw, cell) probabilities of each tie given ``size`` draws of the rest."""
-        step = max(1, 2**20 // len(self.problem.pattern_of))
+        step = max(1, 2**18 // len(self.problem.pattern_of))
         scorer = Scorer(self.problem, self._rng(Stream.NETWORKS))
         for odds, density in self._log_odds(scorer, self._pick(size)):
             for i in range(0, len(odds), step):
@@ -216,7 +216,7 @@ class CSSFit:
         """In batches, (draw, n, n) networks from the posterior or the prior."""
         check_count("size", size)
         rng, pairs = self._rng(Stream.NETWORKS, seed), self.reports.pairs
-        step = max(1, 2**20 // pairs.size)
+        step = max(1, 2**18 // pairs.size)
         counts = (min(step, size - i) for i in range(0, size, step))
         from_prior = (simulate.draw_networks(self.reports, self.model, k, rng) for k in counts)
         for cells in (

@@ -31,8 +31,8 @@ class Scorer:
         self.flat = mixture(self.data, np.zeros((1, len(self.block_of))), np.ones((1, self.blocks)))
 
     def batches(self, count: int) -> Iterator[slice]:
-        """Slices of ``count`` draws, each with about a million numbers."""
-        step = max(1, 2**20 // (len(self.block_of) + len(self.data.total)))
+        """Slices of ``count`` draws, each with about 100,000 numbers."""
+        step = max(1, 2**17 // (len(self.block_of) + len(self.data.total)))
         return (slice(i, min(i + step, count)) for i in range(0, count, step))
 
     def log_odds(self, competence: np.ndarray, density: np.ndarray | float = 0.0) -> np.ndarray:

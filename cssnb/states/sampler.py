@@ -148,7 +148,7 @@ def relabel(data: Packed, state: State, rng: np.random.Generator) -> None:
             _permute(theta[c, :, x], order, state.row[0])
 
 
-@kernel(_nrt=False)
+@kernel
 def run(
     data: Packed,
     state: State,

@@ -53,7 +53,7 @@ def test_ess_of_an_autoregression_and_warnings():
     rhat, ess = diagnostics.rhat_ess(lfilter([1], [1, -0.5], noise[..., :1], axis=1))
     assert ess[0] == pytest.approx(16_000 / 3, rel=0.15) and rhat[0] < 1.01
     assert diagnostics.convergence_note({"x": noise, "fixed": np.ones((4, 4000))}) is None
-    for fault in (lambda x: x + 0.6, lambda x: lfilter([0.1], [1, -0.995], x), lambda x: 3 * x):
+    for fault in (lambda x: x + 0.4, lambda x: lfilter([0.1], [1, -0.995], x), lambda x: 3 * x):
         broken = noise.copy()
         broken[0, :, 17] = fault(broken[0, :, 17])
         assert "not have converged" in diagnostics.convergence_note({"x": broken})

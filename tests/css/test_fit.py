@@ -1,11 +1,15 @@
 """Awkward surveys, seeds, and the results that a fit offers."""
 
+import gc
+import sys
+
 import networkx as nx
 import numpy as np
 import pytest
 
 import cssnb
 from cssnb import Beta, CSSModel, teaching
+from cssnb.css.modes import find_modes
 
 FIRM = cssnb.datasets.firm()
 FIXED = CSSModel("perceiver", Beta(6, 2), Beta(6, 2), 0.5)
@@ -122,3 +126,11 @@ def test_simulated_reports_have_the_competences_that_they_record():
     assert rejections / (rejections + alarms) == pytest.approx(
         survey.known["specificity"], abs=0.05
     )
+
+
+def test_a_fit_lets_go_of_its_random_stream():
+    fit, rng = cssnb.fit_css(cssnb.datasets.team(), seed=1), np.random.default_rng(0)
+    before = sys.getrefcount(rng)
+    find_modes(fit.problem, rng)
+    gc.collect()
+    assert sys.getrefcount(rng) == before
