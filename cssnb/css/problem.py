@@ -95,7 +95,7 @@ def tie_probabilities(reports: Reports, model: CSSModel) -> np.ndarray:
     if isinstance(given, LatentSpaceModel):
         raise ValueError("This needs independent ties, which a LatentSpaceModel does not give.")
     if not isinstance(given, np.ndarray):
-        return np.broadcast_to(getattr(given, "mean", given), np.count_nonzero(pairs))
+        return np.broadcast_to(getattr(given, "mean", given), int(pairs.sum()))
     if given.shape != pairs.shape:
         raise ValueError(f"`tie_prior` has shape {given.shape}, but the actors need {pairs.shape}.")
     bad = pairs & ~((given >= 0) & (given <= 1))

@@ -69,7 +69,7 @@ def test_it_is_saved_and_exported_whole(fit, tmp_path):
     assert again.model == fit.model
     pd.testing.assert_frame_equal(again.summary(), fit.summary())
     assert np.array_equal(again.tie_probability, fit.tie_probability)
-    assert np.array_equal(again.positions, fit.positions)
+    assert again.positions == pytest.approx(fit.positions, abs=1e-12)  # aligned afresh
     assert np.array_equal(again.sample_networks(5), fit.sample_networks(5))
     assert {"same_level", "sensitivity"} <= set(fit.to_datatree()["posterior"].data_vars)
     nx.write_graphml(fit.to_networkx(), tmp_path / "fit.graphml")

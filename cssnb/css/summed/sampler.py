@@ -105,7 +105,7 @@ class Summed:
             if variance.min() > 25:
                 arcs = np.round(mean + np.sqrt(variance) * rng.standard_normal(draws))
                 trace.arcs[:] = np.where(mirrored, data.size.sum() - arcs, arcs)
-                exact = exact[:: max(1, min(draws * len(data.size) // 2**26, draws // 50))]
+                exact = np.arange(0, draws, max(1, min(draws * len(data.size) >> 26, draws // 50)))
         state, trace.probability[:] = empty_state(self.problem), 0
         for rows in np.array_split(exact, 1 + len(exact) * len(data.size) // 2**24):
             record(data, self.problem.prior, state, trace, rows, rng)
