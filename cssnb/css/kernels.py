@@ -41,7 +41,7 @@ def _copy(source: np.ndarray, target: np.ndarray) -> None:
         target.flat[i] = source.flat[i]
 
 
-@helper(_nrt=False, no_cpython_wrapper=True)
+@helper(_nrt=False, no_cpython_wrapper=True, forceinline=True)
 def sweep(
     data: Patterns, prior: PriorArrays, state: State, plain: bool, rng: np.random.Generator
 ) -> None:
@@ -58,7 +58,7 @@ def sweep(
     draw_ties(data, state, 0, size, not plain, rng)
 
 
-@helper(_nrt=False, no_cpython_wrapper=True)
+@helper(_nrt=False, no_cpython_wrapper=True, forceinline=True)
 def record(data: Patterns, state: State, trace: Trace, t: int) -> None:
     """Keep the state as draw t."""
     size = len(data.size)
