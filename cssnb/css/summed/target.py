@@ -81,7 +81,7 @@ def _noes(t: Target, density: float, value: bool) -> float:
             part = f32(0)
             for j in range(len(sizes)):
                 part += f32(sizes[j]) * log32(f32(1) + own * others[j])
-            result += part
+            result += float(part)
     for c in range(len(t.noes)):
         t.accuracy.slopes[c] += slopes[c]
     return result
