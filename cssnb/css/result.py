@@ -87,7 +87,11 @@ class CSSFit:
         spread of each population, such as "sensitivity_mean".
         """
         sample, problem = self.sample, self.problem
-        draws = {name: expit(sample.competence[..., s]) for s, name in enumerate(COMPETENCES)}
+        kind = np.float32 if sample.competence.size > 2**23 else float  # spares the memory
+        draws = {name: np.empty(sample.competence.shape[:3], kind) for name in COMPETENCES}
+        for s, name in enumerate(COMPETENCES):
+            for into, log_odds in zip(draws[name], sample.competence[..., s], strict=True):
+                into[:] = expit(log_odds)
         draws["arcs"] = sample.arcs + self._unreported_arcs()
         draws["density"] = draws["arcs"] / len(problem.pattern_of)
         for s, name in enumerate(COMPETENCES):
@@ -169,7 +173,7 @@ class CSSFit:
 
     # The network
 
-    @cached_property
+    @property
     def _probability(self) -> np.ndarray:
         return self.problem.to_cells(self.sample.probability, expit(self.sample.density).mean())
 

@@ -111,7 +111,8 @@ class Competences:
         population[:] = empty_state(self.problem).population
         values = theta[:, self.start : self.first].reshape(len(theta), -1, 2)
         population[:, self.pooled[: len(prior.population)]] = values
-        competence[:, self.order] = self.log_odds(theta)
+        for first in range(0, len(theta), 50):  # in slices, to spare a large survey's memory
+            competence[first : first + 50, self.order] = self.log_odds(theta[first : first + 50])
         idle = np.setdiff1d(np.arange(len(prior.group)), self.order)
         shapes = pooled_shapes(prior.shapes[idle], prior.group[idle], prior.population, population)
         logs = np.log(np.maximum(rng.standard_gamma(shapes), 1e-300))
