@@ -16,8 +16,9 @@ from .priors import Beta, PointMass, Population, Prior, check_range
 COMPETENCES = ("sensitivity", "specificity")
 Priors = Prior | Mapping[Any, Prior]
 
-#: People miss many ties and invent few, and most networks are sparse.
-SENSITIVITY, SPECIFICITY, DENSITY = Beta(4, 2.5), Beta(9, 0.7), Beta(1, 2)
+#: People miss many ties and invent few, and most networks are sparse. A weaker prior on
+#: sensitivity lets thin surveys grow a second mode, with a dense network that nobody reports.
+SENSITIVITY, SPECIFICITY, DENSITY = Beta(8, 5), Beta(9, 0.7), Beta(1, 2)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
