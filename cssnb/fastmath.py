@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
 
-from .jit import helper
+from .jit import helper, intrinsic
 
 f32 = np.float32
 
@@ -18,7 +17,7 @@ f32 = np.float32
 @intrinsic
 def _recast(context: Any, value: Any) -> Any:
     """The bits of a float as an integer of the same width, or the reverse."""
-    kinds = {types.int32: types.float32, types.int64: types.float64}
+    kinds: dict[Any, Any] = {types.int32: types.float32, types.int64: types.float64}
     other = (kinds | {v: k for k, v in kinds.items()})[value]
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:

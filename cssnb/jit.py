@@ -9,11 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba import extending
 from numba.core import event
 from numba.core.dispatcher import Dispatcher
 
 #: Fast-math flags that let sums vectorise, and leave NaN and infinity alone.
 VECTORISE = {"reassoc", "contract", "arcp", "nsz"}
+
+intrinsic: Any = extending.intrinsic  # whose annotations leave no room for the typing context
 
 _digests: dict[str, str] = {}
 
@@ -34,7 +37,8 @@ def helper(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     if function is None:
         return partial(helper, **options)
     _digest(function)
-    return numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    always: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return numba.njit(**always, **options)(function)
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -45,7 +49,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     if function is None:
         return partial(kernel, **options)
     compiled = helper(function, cache=True, **options)
-    if isinstance(compiled, Dispatcher):
+    if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         # numba watches only the kernel's own file, and would keep stale helpers from other files.
         compiled._cache._cache_file._source_stamp = _digest(function)
     return compiled

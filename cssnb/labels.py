@@ -1,12 +1,13 @@
 """Labels and attributes of actors and informants, and checks of named options."""
 
 from collections.abc import Collection, Hashable, Iterable
+from typing import TypeAlias
 
 import pandas as pd
 
 from .limits import check_size
 
-People = pd.DataFrame | Iterable[Hashable] | None
+People: TypeAlias = pd.DataFrame | Iterable[Hashable] | None
 
 
 def people_table(people: People, count: int | None, what: str) -> pd.DataFrame:

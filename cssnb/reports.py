@@ -99,7 +99,8 @@ class Reports:
             if len(a) and (a.dtype.kind not in "iu" or a.min() < 0 or a.max() >= size):
                 raise ValueError(f"Each {role} must be a whole position from 0 to {size - 1}.")
         made = ~pd.isna(x) & (self_ties | (j != k))
-        self._store(*(a[made].astype(np.int32, copy=False) for a in (i, j, k)), x[made])
+        i, j, k = (a[made].astype(np.int32, copy=False) for a in (i, j, k))
+        self._store(i, j, k, x[made])
         return self
 
     def _describe(self, informants: pd.DataFrame, directed: bool, self_ties: bool) -> None:

@@ -139,8 +139,8 @@ def draw_ties(
         state.waiting[changes] = p  # lists the patterns that change, with no branch to mispredict
         changes += np.uint64(state.drawn[p] != state.ties[p])
     for i in range(changes):
-        p = np.uint64(state.waiting[i])
-        set_ties(data, state, p, state.drawn[p])
+        changed = np.uint64(state.waiting[i])
+        set_ties(data, state, changed, state.drawn[changed])
 
 
 @helper(_nrt=False, forceinline=True)

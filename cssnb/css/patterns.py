@@ -70,9 +70,10 @@ def pack(
     example, pattern = example[order], np.argsort(order).astype(np.int32)[pattern]
     pattern_of = np.full(np.count_nonzero(reports.pairs), -1, np.int32)
     pattern_of[tie] = pattern
-    unsigned = [a.view(np.uint32) for a in (left, right, root[example])]  # spares index checks
     patterns = Patterns(
-        *unsigned,
+        left=left.view(np.uint32),  # unsigned indices need no check for a negative value
+        right=right.view(np.uint32),
+        root=root[example].view(np.uint32),
         size=np.bincount(pattern).astype(np.int32),
         start=start[example].view(np.uint32),
         stop=stop[example].view(np.uint32),

@@ -10,13 +10,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from ..jit import VECTORISE, helper
+from ..jit import VECTORISE, helper, intrinsic
 
-intrinsic: Any = extending.intrinsic  # whose annotations leave no room for the typing context
 LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 

@@ -111,7 +111,7 @@ class Function(Exercise):
 
     right: Callable[..., Any]
     cases: Callable[[], Sequence[tuple[Any, ...]]]
-    mistakes: Sequence[tuple[Callable[..., Any], str]]
+    mistakes: Sequence[tuple[Any, str]]
     tolerance: float = 1e-6
 
     def fault(self, answer: Any) -> Fault:

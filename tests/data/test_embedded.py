@@ -5,11 +5,11 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-from cssnb.data import simulate
 from scipy import special, stats
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from cssnb import datasets, dependence
+from cssnb.data import simulate
 
 
 def test_the_files_are_what_the_script_makes(tmp_path):
