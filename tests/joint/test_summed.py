@@ -179,7 +179,7 @@ def test_default_fit_converges(case):
 
 
 def test_the_colombian_transfers_converge_once_a_prior_rules_out_near_silence(shared_data):
-    """The default prior leaves a second mode: many ties, hardly any of them reported."""
+    """A weak prior leaves a second mode: many ties, hardly any of them reported."""
     reports = cssnb.read_reports(shared_data / "colombia_sharing" / "transfers.csv")
     fit = cssnb.fit_css(reports, CSSModel(sensitivity=Population(Beta(12, 8))), seed=1, **QUIET)
     rhat, ess = worst(fit)
