@@ -46,16 +46,19 @@ def sweep(
     data: Patterns, prior: PriorArrays, state: State, plain: bool, rng: np.random.Generator
 ) -> None:
     """Draw each part given the rest, with over-relaxation unless ``plain``."""
-    size, pooled = len(data.size), len(prior.population) > 0
+    size, pooled, rounds = len(data.size), len(prior.population) > 0, 1
     if pooled:
         draw_populations(data, prior, state, rng)
-    draw_competences(data, prior, state, plain or pooled, rng)
-    if prior.density[0] > 0:
-        present, absent = count_ties(data, state, 0, size)
-        a, b = prior.density[0] + present, prior.density[1] + absent
-        state.density[0] = draw_log_odds(a, b, rng)
-    weigh_reports(data, prior, state)
-    draw_ties(data, state, 0, size, not plain, rng)
+        if not plain:  # in a small survey that step is the dear one, so repeat the cheap ones
+            rounds += min(4, 300 * len(state.competence) // (len(data.left) + size + 1))
+    for turn in range(rounds):
+        draw_competences(data, prior, state, plain or (pooled and turn == 0), rng)
+        if prior.density[0] > 0:
+            present, absent = count_ties(data, state, 0, size)
+            a, b = prior.density[0] + present, prior.density[1] + absent
+            state.density[0] = draw_log_odds(a, b, rng)
+        weigh_reports(data, prior, state)
+        draw_ties(data, state, 0, size, not plain, rng)
 
 
 @helper(_nrt=False, no_cpython_wrapper=True, forceinline=True)
