@@ -178,10 +178,10 @@ def test_default_fit_converges(case):
     assert rhat <= 1.01 and ess >= 400
 
 
-def test_the_colombian_transfers_converge_once_a_prior_rules_out_near_silence(shared_data):
-    """A weak prior leaves a second mode: many ties, hardly any of them reported."""
+def test_the_colombian_transfers_converge_under_the_default_model(shared_data):
+    """A weaker prior on sensitivity leaves a second mode: many ties, hardly any of them reported."""
     reports = cssnb.read_reports(shared_data / "colombia_sharing" / "transfers.csv")
-    fit = cssnb.fit_css(reports, CSSModel(sensitivity=Population(Beta(12, 8))), seed=1, **QUIET)
+    fit = cssnb.fit_css(reports, seed=1, **QUIET)
     rhat, ess = worst(fit)
     assert rhat <= 1.01 and ess >= 400
     assert any("barely identify the density" in note for note in fit.notes)

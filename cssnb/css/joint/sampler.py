@@ -65,16 +65,22 @@ class Joint:
         return Target(terms, accuracy, self.halves, terms.eta.reshape(-1), present)
 
     def starts(self, rough: CSSFit) -> np.ndarray:
-        """A θ for each chain, from that chain of a short fit with no structure."""
+        """A θ for each chain, from that chain of a short fit with no structure.
+
+        Positions come from the ties that it is fairly sure of: a missing tie hardly changes
+        the path lengths, but a few false ones can fold the map.
+        """
         possible, starts = self.structure.design.possible, []
         asked = self.problem.patterns.total.reshape(-1, 2).sum(axis=1)
-        networks = rough.sample_networks(len(rough.sample.arcs))
+        chains = len(rough.sample.arcs)
+        networks = np.split(rough.sample_networks(30 * chains), chains)
         firsts = rough.sample.competence[:, 0], rough.sample.population[:, 0]
         for competence, population, ties in zip(*firsts, networks, strict=True):
             if edge(competence, asked) < 0:
                 competence, ties = -competence[:, ::-1], 1 - ties
             theta = self.competences.pack(competence, population)
-            theta[: self.structure.size] = starting_point(self.structure, 2.0 * ties - 1, possible)
+            linked = np.where(ties.mean(axis=0) > 0.8, 1.0, -1.0)
+            theta[: self.structure.size] = starting_point(self.structure, linked, possible)
             starts.append(theta)
         return np.array(starts)
 
