@@ -59,6 +59,7 @@ TASKS = {
         survey,
         [
             Entry("cssnb", 0, 5_000),
+            Entry("numpyro", 150, 1_500, "steps=8,vectorised"),
             Entry("numpyro", 150, 1_200, "vectorised"),
             Entry("nutpie", 150, 1_200),
             Entry("sna", 4, 10),
@@ -87,7 +88,7 @@ TASKS = {
         plane,
         [
             Entry("cssnb", 0, 2_000),
-            Entry("numpyro", 200, 1_000, "steps=25"),
+            Entry("numpyro", 200, 2_500, "steps=25"),
             Entry("numpyro", 150, 600),
             Entry("nutpie", 150, 400, "jax"),
         ],
