@@ -41,6 +41,12 @@ def rhat_ess(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return rhat.reshape(draws.shape[2:]), ess.reshape(draws.shape[2:])
 
 
+def rough_rhat(draws: np.ndarray) -> float:
+    """The largest R-hat of (chain, draw, ...) draws, from variances alone: for gross faults."""
+    between, within = draws.mean(axis=1).var(axis=0, ddof=1), draws.var(axis=1).mean(axis=0)
+    return float(np.sqrt(1 + np.max(between / (within + 1e-24))))
+
+
 def _suspects(draws: np.ndarray, most: int = 4) -> np.ndarray:
     """The few parameters that mix worst by batch means, unless all are clearly fine.
 
@@ -54,12 +60,12 @@ def _suspects(draws: np.ndarray, most: int = 4) -> np.ndarray:
         variance = thinned.var(axis=(0, 1))
         ess = len(means) * variance / means.var(axis=0)
         halves = means.reshape(2 * chains, -1, size).mean(axis=1)  # what split R-hat compares
-        ess[halves.var(axis=0) > 0.012 * variance] *= 0.01
+        ess[halves.var(axis=0) > 0.015 * variance] *= 0.01
         widths = thinned.std(axis=1)  # chains of unlike widths fail the folded R-hat
         ess[widths.max(axis=0) > 1.5 * widths.min(axis=0)] *= 0.01
     ess[~_varying(thinned)] = np.inf
     worst = np.argsort(ess)[:most]
-    return worst[ess[worst] < 2.5 * MIN_ESS_PER_CHAIN * chains]
+    return worst[ess[worst] < 2 * MIN_ESS_PER_CHAIN * chains]
 
 
 def convergence_note(draws: Mapping[str, np.ndarray]) -> str | None:

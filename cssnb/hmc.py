@@ -10,7 +10,7 @@ A target is a NamedTuple of arrays and numbers. Its module registers a density a
     @density_of(Target)
     def _density(target, theta, grad, value): ...
 
-    @kernel(**ENTRY)
+    @kernel(**BARE)
     def advance(target, work):
         return transitions(target, work)
 
@@ -28,9 +28,7 @@ from .chains import Chain
 from .jit import VECTORISE, helper
 
 #: Options for compiled code that allocates nothing, and so need not count references to arrays.
-ENTRY: dict[str, Any] = {"fastmath": VECTORISE, "_nrt": False}
-#: The same for code that Python never calls, which compiles faster.
-BARE = {**ENTRY, "no_cpython_wrapper": True}
+BARE: dict[str, Any] = {"fastmath": VECTORISE, "_nrt": False}
 #: The same for code that takes a large tuple, which each call would otherwise copy.
 INLINE = {**BARE, "forceinline": True}
 

@@ -33,10 +33,15 @@ def _digest(function: Callable[..., Any]) -> str:
 
 
 def helper(function: Callable[..., Any] | None = None, **options: Any) -> Any:
-    """Compile a function into the kernels that call it. Import it by name, not by its module."""
+    """Compile a function into the kernels that call it. Import it by name, not by its module.
+
+    With ``_nrt=False`` it counts no references, and Python may not call it: unpacking its many
+    arrays would be half of its time to compile.
+    """
     if function is None:
         return partial(helper, **options)
     _digest(function)
+    options.setdefault("no_cpython_wrapper", options.get("_nrt") is False)
     always: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     return numba.njit(**always, **options)(function)
 
@@ -48,7 +53,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """
     if function is None:
         return partial(kernel, **options)
-    compiled = helper(function, cache=True, **options)
+    compiled = helper(function, cache=True, no_cpython_wrapper=False, **options)
     if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         # numba watches only the kernel's own file, and would keep stale helpers from other files.
         compiled._cache._cache_file._source_stamp = _digest(function)

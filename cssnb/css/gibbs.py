@@ -13,6 +13,8 @@ from .special import CERTAIN, HALF, draw_above, draw_log_odds, softplus
 
 #: How far an over-relaxed competence swings to the other side of its conditional mean.
 SWING = 0.8
+#: Arguments of :func:`draw_ties`. numba would compile it again for a literal 0 or False.
+FIRST, AFRESH = np.int64(0), np.False_
 
 
 class State(NamedTuple):

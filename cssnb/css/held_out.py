@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..chains import check_count, resolve_seed, stream
-from ..diagnostics import FitWarning
+from ..diagnostics import FitWarning, rough_rhat
 from ..reports import Reports
 from .fit import fit_css
 from .model import CSSModel
@@ -55,7 +55,7 @@ def compare_held_out(
             kept = replace(model, partition=Listed(name, category[~hidden], tuple(categories)))
             settings = {"seed": seed, "chains": chains, "draws": draws, **options, "warn": False}
             fit = fit_css(reports.select(~hidden), kept, **settings)
-            if fit.convergence_note and fit.summary()["rhat"].max() > 1.2:
+            if draws < 4 or max(rough_rhat(_halves(x)) for x in fit.draws.values()) > 1.2:
                 note = f"The chains of {name!r} disagree, so its score is rough. Raise `draws`."
                 warnings.warn(note, FitWarning, stacklevel=2)
             yes[hidden] = _chance_of_yes(fit, cell[hidden], category[hidden])
@@ -69,6 +69,12 @@ def compare_held_out(
         "se": gaps.std(axis=1) * np.sqrt(gaps.shape[1]),
     }
     return pd.DataFrame(columns, pd.Index(list(models), name="model"))
+
+
+def _halves(draws: np.ndarray) -> np.ndarray:
+    """Each chain as two, so that even one has something to disagree with."""
+    half = draws.shape[1] // 2
+    return np.concatenate([draws[:, :half], draws[:, -half:]])
 
 
 def _chance_of_yes(fit: CSSFit, cell: np.ndarray, category: np.ndarray) -> np.ndarray:

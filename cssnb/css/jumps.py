@@ -7,7 +7,7 @@ import numpy as np
 
 from ..jit import helper
 from .collapsed import block_term, density_term, dot
-from .gibbs import State, count_ties, draw_ties, set_ties
+from .gibbs import AFRESH, FIRST, State, count_ties, draw_ties, set_ties
 from .patterns import Patterns
 from .problem import PriorArrays
 
@@ -63,7 +63,7 @@ def draw_block(
         m += 1
     for p in range(data.edges[b], data.edges[b + 1]):
         state.log_odds[p] = modes.log_odds[m, p]
-    draw_ties(data, state, data.edges[b], data.edges[b + 1], False, rng)
+    draw_ties(data, state, data.edges[b], data.edges[b + 1], AFRESH, rng)
 
 
 @helper(_nrt=False)
@@ -75,7 +75,7 @@ def jump(
     Returns how many blocks accepted.
     """
     accepted = 0
-    present, absent = count_ties(data, state, 0, len(data.size))
+    present, absent = count_ties(data, state, FIRST, len(data.size))
     for b in range(len(data.edges) - 1):
         first, last = data.edges[b], data.edges[b + 1]
         gain = -block_term(data, prior, state, b) - density_term(prior, present, absent)

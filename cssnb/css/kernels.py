@@ -6,7 +6,7 @@ import numpy as np
 
 from ..jit import helper, kernel
 from .collapsed import block_term, density_term
-from .gibbs import State, count_ties, draw_competences, draw_ties, weigh_reports
+from .gibbs import AFRESH, FIRST, State, count_ties, draw_competences, draw_ties, weigh_reports
 from .jumps import Mixture, jump, log_mixture
 from .patterns import Patterns
 from .population import draw_populations, set_shapes
@@ -41,7 +41,7 @@ def _copy(source: np.ndarray, target: np.ndarray) -> None:
         target.flat[i] = source.flat[i]
 
 
-@helper(_nrt=False, no_cpython_wrapper=True, forceinline=True)
+@helper(_nrt=False, forceinline=True)
 def sweep(
     data: Patterns, prior: PriorArrays, state: State, plain: bool, rng: np.random.Generator
 ) -> None:
@@ -54,20 +54,20 @@ def sweep(
     for turn in range(rounds):
         draw_competences(data, prior, state, plain or (pooled and turn == 0), rng)
         if prior.density[0] > 0:
-            present, absent = count_ties(data, state, 0, size)
+            present, absent = count_ties(data, state, FIRST, size)
             a, b = prior.density[0] + present, prior.density[1] + absent
             state.density[0] = draw_log_odds(a, b, rng)
         weigh_reports(data, prior, state)
-        draw_ties(data, state, 0, size, not plain, rng)
+        draw_ties(data, state, FIRST, size, not plain, rng)
 
 
-@helper(_nrt=False, no_cpython_wrapper=True, forceinline=True)
+@helper(_nrt=False, forceinline=True)
 def record(data: Patterns, state: State, trace: Trace, t: int) -> None:
     """Keep the state as draw t."""
     size = len(data.size)
     _copy(state.competence, trace.competence[t])
     _copy(state.population, trace.population[t])
-    trace.density[t], trace.arcs[t] = state.density[0], count_ties(data, state, 0, size)[0]
+    trace.density[t], trace.arcs[t] = state.density[0], count_ties(data, state, FIRST, size)[0]
     for p in range(size):  # averaging P(tie | competences) is less noisy than counting
         rare = float(state.rare[p])
         trace.probability[p] += 1 - rare if state.log_odds[p] > 0 else rare
@@ -123,13 +123,13 @@ def score(
         _copy(log_odds[d], state.log_odds)
         _copy(population[d], state.population)
         set_shapes(prior, state)
-        draw_ties(data, state, 0, size, False, rng)
+        draw_ties(data, state, FIRST, size, AFRESH, rng)
         _copy(state.ties, ties[d])
         _copy(state.on_ties, on_ties[d])
         for b in range(blocks):
             out[d, 0, b] = block_term(data, prior, state, b)
             out[d, 1, b] = log_mixture(data, modes, state, b)
-        present, absent = count_ties(data, state, 0, size)
+        present, absent = count_ties(data, state, FIRST, size)
         out[d, 0, blocks], out[d, 1, blocks] = density_term(prior, present, absent), 0
 
 

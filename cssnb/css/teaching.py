@@ -233,7 +233,7 @@ def harmonic_mean(fit: CSSFit) -> float:
     if joint.problem.learnt:
         prior = betaln(a + present, b + len(p) - present) - betaln(a, b)
     else:
-        prior = np.log(np.where(cells, p, 1 - p)).sum(axis=1)
+        prior = np.array([np.log(np.where(z, p, 1 - p)).sum() for z in cells])
     return float(-log_mean_exp(prior - joint(cells)))
 
 
@@ -248,14 +248,15 @@ def equation_11(fit: CSSFit) -> float:
         raise ValueError("Equation 11 needs independent Beta priors, neither ordered nor tied.")
     joint = _Joint(fit.reports, fit.model, stream(fit.seed))
     cells = _posterior_cells(fit)[:, joint.cell_of]
-    on_ties = joint.scorer.draw(np.where(cells, np.inf, -np.inf)).on_ties
+    networks = (np.where(cells[part], np.inf, -np.inf) for part in joint.scorer.batches(len(cells)))
 
     def at_half(shapes: np.ndarray) -> np.ndarray:
         a, b = np.moveaxis(shapes, -1, 0)
         return (-(a + b - 2) * np.log(2) - betaln(a, b)).sum(axis=(-2, -1))
 
     prior = joint.problem.prior.shapes
-    posterior = log_mean_exp(at_half(add_counts(joint.problem, prior, on_ties)))
+    updated = (add_counts(joint.problem, prior, joint.scorer.draw(z).on_ties) for z in networks)
+    posterior = log_mean_exp(np.concatenate([at_half(shapes) for shapes in updated]))
     return float(-len(fit.reports) * np.log(2) + at_half(prior) - posterior)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from .. import hmc
 from ..chains import Chain
+from ..diagnostics import rough_rhat
 from .coordinates import Coordinates
 
 FULL_RUN = 4000  # draws in all: fewer are a sketch, and are not held to the same standard
@@ -28,8 +29,7 @@ def position_rhat(z: np.ndarray) -> float:
     z, n = z[:, :: max(1, z.shape[1] // 100)], z.shape[2]
     gaps = (z - np.roll(z, seats, axis=2) for seats in {1, 1 + n // 5, n // 2})
     d = np.concatenate([np.sqrt(np.einsum("...i,...i", gap, gap)) for gap in gaps], axis=2)
-    between, within = d.mean(axis=1).var(axis=0, ddof=1), d.var(axis=1).mean(axis=0)
-    return float(np.sqrt(1 + np.max(between / (within + 1e-300))))
+    return rough_rhat(d)
 
 
 def stuck_chains(runs: list[hmc.Run], coordinates: Coordinates) -> np.ndarray:

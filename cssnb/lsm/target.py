@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..fastmath import exp32, f32, log32
-from ..hmc import BARE, ENTRY, Work, density_of, transitions
+from ..hmc import BARE, Work, density_of, transitions
 from ..jit import helper, kernel
 from .terms import Terms, begin, finish, predict, pull_back
 
@@ -124,7 +124,7 @@ def _density(target: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -
     return result + finish(terms, theta, grad, value)
 
 
-@kernel(**ENTRY)
+@kernel(**BARE)
 def advance(target: Target, work: Work) -> float:
     """:func:`cssnb.hmc.transitions` for this target."""
     return transitions(target, work)

@@ -179,7 +179,7 @@ def test_default_fit_converges(case):
 
 
 def test_the_colombian_transfers_converge_under_the_default_model(shared_data):
-    """A weaker prior on sensitivity leaves a second mode: many ties, hardly any of them reported."""
+    """A weaker prior on sensitivity leaves a second mode: many ties, hardly any reported."""
     reports = cssnb.read_reports(shared_data / "colombia_sharing" / "transfers.csv")
     fit = cssnb.fit_css(reports, seed=1, **QUIET)
     rhat, ess = worst(fit)

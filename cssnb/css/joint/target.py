@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...fastmath import exp32, f32, log32
-from ...hmc import BARE, ENTRY, Work, density_of, transitions
+from ...hmc import BARE, Work, density_of, transitions
 from ...jit import helper, kernel
 from ...lsm.terms import Terms, begin, finish, predict, pull_back
 from ..summed.accuracy import Accuracy, settle, weigh
@@ -65,13 +65,13 @@ def _density(t: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -> flo
     return _joint(t, theta, grad, value)
 
 
-@kernel(**ENTRY)
+@kernel(**BARE)
 def advance(t: Target, work: Work) -> float:
     """:func:`cssnb.hmc.transitions` for this target."""
     return transitions(t, work)
 
 
-@kernel(**ENTRY)
+@kernel(**BARE)
 def record(
     t: Target, thetas: np.ndarray, grad: np.ndarray, cells: np.ndarray, value: bool, out: np.ndarray
 ) -> float:

@@ -5,7 +5,7 @@ import numpy as np
 from ... import hmc
 from ...chains import Chain
 from ...jit import kernel
-from ..gibbs import State, count_ties, draw_ties, empty_state, weigh_reports
+from ..gibbs import AFRESH, FIRST, State, count_ties, draw_ties, empty_state, weigh_reports
 from ..kernels import Trace
 from ..patterns import Patterns
 from ..problem import PriorArrays, Problem
@@ -143,8 +143,8 @@ def record(
                 state.log_wrong[c, s] = -np.log(1 + np.exp(x))
         state.density[0] = trace.density[t]
         weigh_reports(data, prior, state)
-        draw_ties(data, state, 0, len(data.size), False, rng)
-        trace.arcs[t] = count_ties(data, state, 0, len(data.size))[0]
+        draw_ties(data, state, FIRST, len(data.size), AFRESH, rng)
+        trace.arcs[t] = count_ties(data, state, FIRST, len(data.size))[0]
         for p in range(len(data.size)):
             rare = float(state.rare[p])
             trace.probability[p] += 1 - rare if state.log_odds[p] > 0 else rare

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...fastmath import exp32, f32, log32
-from ...hmc import BARE, ENTRY, Tuning, Work, density_of, log_density, transitions
+from ...hmc import BARE, Tuning, Work, density_of, log_density, transitions
 from ...jit import helper, kernel
 from ..special import softplus
 from .accuracy import Accuracy, place, settle, weigh
@@ -139,7 +139,7 @@ def _slide(acc: Accuracy, theta: np.ndarray, new: np.ndarray, shift: float) -> f
     return log_jacobian
 
 
-@kernel(**ENTRY)
+@kernel(**BARE)
 def advance(t: Target, work: Work, noise: np.ndarray) -> float:
     """:func:`cssnb.hmc.transitions`, with Metropolis slides along the ridge between them.
 
@@ -163,7 +163,7 @@ def advance(t: Target, work: Work, noise: np.ndarray) -> float:
     return step
 
 
-@kernel(**ENTRY)
+@kernel(**BARE)
 def evaluate(t: Target, thetas: np.ndarray, out: np.ndarray) -> None:
     """For each θ: its mirror image's share, and the expected number of ties."""
     for d in range(len(thetas)):
