@@ -8,8 +8,9 @@ import pytest
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 SHARED = Path(__file__).parents[2] / "shared" / "data"
-if (SHARED / "originals").is_dir():
-    os.environ.setdefault("CSSNB_DATA", str(SHARED / "originals"))
+# With this set the loaders never download, even if the folder does not exist.
+os.environ["CSSNB_DATA"] = os.environ.get("CSSNB_DATA") or str(SHARED / "originals")
+REAL_DATA = Path(os.environ["CSSNB_DATA"]).is_dir()
 
 
 def need(available, what):
@@ -20,7 +21,7 @@ def need(available, what):
 @pytest.fixture(scope="session")
 def real_data():
     """The loaders find the original files in CSSNB_DATA, so no test downloads them."""
-    need(os.environ.get("CSSNB_DATA"), "the real datasets in the folder that CSSNB_DATA names")
+    need(REAL_DATA, "the real datasets in the folder that CSSNB_DATA names")
 
 
 @pytest.fixture(scope="session")

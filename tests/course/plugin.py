@@ -43,7 +43,7 @@ def hidden(function, *arguments):
 
 class Notebook(IPyNbFile):
     def collect(self):
-        from tests import conftest  # noqa: F401 (sets CSSNB_DATA where the files are at hand)
+        from tests.conftest import REAL_DATA
 
         printed = super().collect()
         items = iter(list(printed))
@@ -60,7 +60,7 @@ class Notebook(IPyNbFile):
             )
             if call := CHECK.search(source):
                 yield self.extra(f"Solution {call[1]}", hidden("exercise", *call.groups()))
-            if SWITCH in source and (os.environ.get("CSSNB_DATA") or os.environ.get("CI")):
+            if SWITCH in source and (REAL_DATA or os.environ.get("CI")):
                 yield self.extra("Real data", source.replace(SWITCH, "real_data = True"))
 
     def reseed(self, seed):
@@ -72,10 +72,10 @@ class Notebook(IPyNbFile):
         return Cell.from_parent(self, name=name, cell_num=-1, cell=cell, options=options)
 
     def setup(self):
-        from tests.conftest import need
+        from tests.conftest import REAL_DATA, need
 
         if self.path.name.startswith("case_") or os.environ.get("CI"):
-            need(os.environ.get("CSSNB_DATA"), "the real datasets in the folder CSSNB_DATA")
+            need(REAL_DATA, "the real datasets in the folder CSSNB_DATA")
         self.config.option.nbval_current_env = True
         self.skip_compare += PICTURES
         super().setup()

@@ -89,7 +89,9 @@ def test_each_exercise_is_set_once_and_in_order(path):
 
 
 @each(PATHS)
-def test_each_typical_mistake_gets_its_own_hint(path):
+def test_each_typical_mistake_gets_its_own_hint(path, request):
+    if path.name.startswith("case_"):
+        request.getfixturevalue("real_data")
     for number, exercise in exercises(path).items():
         mistakes = list(exercise.typical_mistakes())
         assert mistakes, number
