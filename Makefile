@@ -5,7 +5,7 @@ BENCHMARKS := race waiting default_model latent joint study size width files cha
 .PHONY: lab test lint notebooks bench
 
 lab: .venv/.installed
-	$(BIN)/jupyter lab notebooks/00_start_here.ipynb
+	$(BIN)/jupyter lab --notebook-dir=. notebooks/00_start_here.ipynb
 
 test: .venv/.installed
 	$(BIN)/python -m pytest -n auto
