@@ -62,12 +62,10 @@ def sweep(
 
 
 @helper(_nrt=False, forceinline=True)
-def record(data: Patterns, state: State, trace: Trace, t: int) -> None:
-    """Keep the state as draw t."""
+def record_ties(data: Patterns, state: State, trace: Trace, t: int) -> None:
+    """Keep the number of ties as draw t, and add up their probabilities."""
     size = len(data.size)
-    _copy(state.competence, trace.competence[t])
-    _copy(state.population, trace.population[t])
-    trace.density[t], trace.arcs[t] = state.density[0], count_ties(data, state, FIRST, size)[0]
+    trace.arcs[t] = count_ties(data, state, FIRST, size)[0]
     for p in range(size):  # averaging P(tie | competences) is less noisy than counting
         rare = float(state.rare[p])
         trace.probability[p] += 1 - rare if state.log_odds[p] > 0 else rare
@@ -96,7 +94,10 @@ def run(
             accepted += jump(data, prior, modes, state, rng)
         sweep(data, prior, state, jumping or every == 0 or t == first, rng)
         if t >= 0:
-            record(data, state, trace, t)
+            _copy(state.competence, trace.competence[t])
+            _copy(state.population, trace.population[t])
+            trace.density[t] = state.density[0]
+            record_ties(data, state, trace, t)
     return accepted
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from ... import hmc
 from ...chains import Chain
 from ...jit import kernel
-from ..gibbs import AFRESH, FIRST, State, count_ties, draw_ties, empty_state, weigh_reports
-from ..kernels import Trace
+from ..gibbs import AFRESH, FIRST, State, draw_ties, empty_state, weigh_reports
+from ..kernels import Trace, record_ties
 from ..patterns import Patterns
 from ..problem import PriorArrays, Problem
 from ..result import CSSFit
@@ -144,7 +144,4 @@ def record(
         state.density[0] = trace.density[t]
         weigh_reports(data, prior, state)
         draw_ties(data, state, FIRST, len(data.size), AFRESH, rng)
-        trace.arcs[t] = count_ties(data, state, FIRST, len(data.size))[0]
-        for p in range(len(data.size)):
-            rare = float(state.rare[p])
-            trace.probability[p] += 1 - rare if state.log_odds[p] > 0 else rare
+        record_ties(data, state, trace, t)
