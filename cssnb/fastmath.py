@@ -55,9 +55,9 @@ def exp64(x: float) -> float:
     """:func:`exp32` in double precision, for x within ±700."""
     k = np.floor(x * 1.4426950408889634 + 0.5)
     r = x - k * 0.6931471803691238 - k * 1.9082149292705877e-10
-    series = 1.0
-    for n in range(11, 0, -1):
-        series = 1 + series * r * (1 / n)
+    series = 1 / 40320 + r * (1 / 362880 + r * (1 / 3628800 + r * (1 / 39916800)))
+    series = 1 / 24 + r * (1 / 120 + r * (1 / 720 + r * (1 / 5040 + r * series)))
+    series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * series)))
     return series * _recast(_recast(k + (2.0**52 + 1023)) << 52)
 
 
@@ -66,7 +66,8 @@ def log64(x: float) -> float:
     """:func:`log32` in double precision."""
     k = (_recast(x) - 0x3FE6A09E667F3BCD) >> 52
     m = _recast(_recast(x) - (k << 52))
-    s, series = (m - 1) / (m + 1), 0.0
-    for n in range(17, 0, -2):
-        series = 2 / n + series * (s * s)
+    s = (m - 1) / (m + 1)
+    t = s * s
+    series = 2 / 9 + t * (2 / 11 + t * (2 / 13 + t * (2 / 15 + t * (2 / 17))))
+    series = 2 + t * (2 / 3 + t * (2 / 5 + t * (2 / 7 + t * series)))
     return np.int32(k) * 0.6931471805599453 + s * series

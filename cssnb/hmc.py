@@ -5,14 +5,14 @@ Each parameter has its own momentum, as usual. A target may also name a few coll
 momentum, so a trajectory runs along the ridges of a hierarchical model in a few steps, and the
 target can stay in its plain, centred form.
 
-A target is a NamedTuple of arrays and numbers. Its module registers a density and caches the loop::
+A target is a NamedTuple of arrays and numbers. Its module has a density, and caches the loop::
 
-    @density_of(Target)
-    def _density(target, theta, grad, value): ...
+    @helper
+    def log_density(target, theta, grad, value): ...
 
-    @kernel(**BARE)
+    @kernel
     def advance(target, work):
-        return transitions(target, work)
+        return transitions(log_density, target, work, work.tuning.step, 0, len(work.momenta))
 
 and ``sample(advance, target, ...)`` is then one chain for :func:`cssnb.chains.run_chains`.
 """
@@ -22,15 +22,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import overload
 
 from .chains import Chain
-from .jit import VECTORISE, helper
-
-#: Options for compiled code that allocates nothing, and so need not count references to arrays.
-BARE: dict[str, Any] = {"fastmath": VECTORISE, "_nrt": False}
-#: The same for code that takes a large tuple, which each call would otherwise copy.
-INLINE = {**BARE, "forceinline": True}
+from .jit import VECTORISE, copy, helper
 
 ACCEPTANCE = 0.8
 DURATION = 5.0  # of a trajectory, in conditional standard deviations, until it is learnt
@@ -38,29 +32,9 @@ MAX_STEPS = 200
 LEAD_IN = 25  # iterations on each flattened target
 DIVERGENCE = 1000.0  # an error in the energy that shows a trajectory to have blown up
 
-
-def log_density(target: Any, theta: np.ndarray, grad: np.ndarray, value: bool) -> float:
-    """Write the gradient at ``theta`` into ``grad``, and return the log density if ``value``.
-
-    Only a trajectory's end needs the value. The chain is exact if the value is, even where the
-    gradient is approximate.
-    """
-    raise NotImplementedError("Only compiled code can call log_density.")
-
-
-def density_of(kind: type) -> Callable[[Any], Any]:
-    """Register a plain function, which may not allocate, as a target's :func:`log_density`."""
-
-    def register(function: Any) -> Any:
-        options: Any = {**INLINE, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-        @overload(log_density, jit_options=options, strict=False)
-        def choose(target: Any, theta: Any, grad: Any, value: Any) -> Any:
-            return function if getattr(target, "instance_class", None) is kind else None
-
-        return function
-
-    return register
+#: Writes the gradient at θ into an array, and returns the log density if asked for the value. Only
+#: a trajectory's end needs that. The chain is exact if the value is, whatever the gradient.
+Density = Callable[[Any, np.ndarray, np.ndarray, bool], float]
 
 
 class Moves(NamedTuple):
@@ -125,7 +99,7 @@ class Work(NamedTuple):
     velocity: np.ndarray  # (parameter + move,)
 
 
-@helper(**INLINE)
+@helper(fastmath=VECTORISE, forceinline=True)
 def _move_forces(moves: Moves, theta: np.ndarray, force: np.ndarray) -> None:
     """After the gradient, write the slope along each move; a stretch adds its log Jacobian's."""
     for m in range(len(moves.spans)):
@@ -138,7 +112,7 @@ def _move_forces(moves: Moves, theta: np.ndarray, force: np.ndarray) -> None:
         force[len(theta) + m] = slope
 
 
-@helper(**INLINE)
+@helper(fastmath=VECTORISE, forceinline=True)
 def _kick(
     tuning: Tuning, momentum: np.ndarray, velocity: np.ndarray, force: np.ndarray, time: float
 ) -> float:
@@ -159,7 +133,7 @@ def _kick(
     return energy / 2
 
 
-@helper(**INLINE)
+@helper(fastmath=VECTORISE, forceinline=True)
 def _drift(moves: Moves, theta: np.ndarray, velocity: np.ndarray, time: float) -> float:
     """Move for ``time`` and return the log Jacobian.
 
@@ -190,39 +164,44 @@ def _drift(moves: Moves, theta: np.ndarray, velocity: np.ndarray, time: float) -
     return log_jacobian
 
 
-@helper(**INLINE)
-def _copy(source: np.ndarray, into: np.ndarray) -> None:
-    for i in range(len(source)):
-        into[i] = source[i]
+@helper(fastmath=VECTORISE)
+def transitions(
+    log_density: Density, target: Any, work: Work, step: float, first: int, last: int
+) -> float:
+    """A trajectory and a Metropolis test for iterations first to last − 1. Returns the step size.
 
-
-@helper(inline="always", **BARE)
-def transitions(target: Any, work: Work) -> float:
-    """A leapfrog trajectory and a Metropolis test for each iteration. Returns the step size."""
+    A pass with no motion comes before them, to measure the start: a second call of the density
+    would be compiled a second time.
+    """
     moves, tuning, gain, momenta, uniforms, thetas, forces, records, velocity = work
-    step = tuning.step
-    density = log_density(target, thetas[0], forces[0], gain >= 0)
-    _move_forces(moves, thetas[0], forces[0])
-    for t in range(len(momenta)):
-        theta, force, momentum = thetas[t + 1], forces[t + 1], momenta[t]
-        _copy(thetas[t], theta)
-        time = step * (0.6 + 0.6 * uniforms[t, 0])  # jitter, against resonance and tight corners
-        steps = 1 + int(min(tuning.duration / step, MAX_STEPS) * (0.6 + 0.8 * uniforms[t, 1]))
-        error = density - _kick(tuning, momentum, velocity, forces[t], 0.0)
-        proposed, kinetic = density, _kick(tuning, momentum, velocity, forces[t], time / 2)
+    density = error = time = kinetic = 0.0
+    for t in range(first - 1, last):
+        theta, force, momentum = thetas[t + 1], forces[t + 1], momenta[max(t, first)]
+        moving, steps, proposed = t >= first, 1, density
+        if moving:
+            copy(thetas[t], theta)
+            time = step * (0.6 + 0.6 * uniforms[t, 0])  # jitter, against resonance and corners
+            steps += int(min(tuning.duration / step, MAX_STEPS) * (0.6 + 0.8 * uniforms[t, 1]))
+            error = density - _kick(tuning, momentum, velocity, forces[t], 0.0)
+            _kick(tuning, momentum, velocity, forces[t], time / 2)
         for left in range(steps - 1, -1, -1):
-            error -= _drift(moves, theta, velocity, time)
+            if moving:
+                error -= _drift(moves, theta, velocity, time)
             proposed = log_density(target, theta, force, left == 0)
             _move_forces(moves, theta, force)
-            kinetic = _kick(tuning, momentum, velocity, force, time if left else time / 2)
+            if moving:
+                kinetic = _kick(tuning, momentum, velocity, force, time if left else time / 2)
+        if not moving:
+            density = proposed
+            continue
         error -= proposed - kinetic
         error = error if abs(error) < math.inf else math.inf  # NaN too
         acceptance = math.exp(-max(error, 0.0))
         if uniforms[t, 2] < acceptance:
             density = proposed
         else:
-            _copy(thetas[t], theta)
-            _copy(forces[t], force)
+            copy(thetas[t], theta)
+            copy(forces[t], force)
         records[t, 0], records[t, 1], records[t, 2], records[t, 3] = density, error, steps, step
         step *= math.exp(gain * (acceptance - ACCEPTANCE))
     return step

@@ -9,7 +9,7 @@ from .problem import PriorArrays
 from .special import log_above, log_beta_ratio
 
 
-@helper(_nrt=False)
+@helper
 def category_term(data: Patterns, prior: PriorArrays, state: State, c: int) -> float:
     """log p(category c's reports | network), but for the ordered prior's constant."""
     hits, misses, rejections, alarms = tally(data, state, c)
@@ -25,7 +25,7 @@ def category_term(data: Patterns, prior: PriorArrays, state: State, c: int) -> f
     return value
 
 
-@helper(_nrt=False)
+@helper
 def density_term(prior: PriorArrays, present: float, absent: float) -> float:
     """log p(network) under a learnt density, and 0 under a fixed one."""
     if prior.density[0] == 0:
@@ -33,7 +33,7 @@ def density_term(prior: PriorArrays, present: float, absent: float) -> float:
     return log_beta_ratio(prior.density[0], prior.density[1], present, absent)
 
 
-@helper(_nrt=False, fastmath={"reassoc", "contract"})
+@helper(fastmath={"reassoc", "contract"})
 def dot(ties: np.ndarray, log_odds: np.ndarray) -> float:
     """Σ ties × log odds: the part of a log probability of independent ties that varies."""
     total = 0.0
@@ -42,7 +42,7 @@ def dot(ties: np.ndarray, log_odds: np.ndarray) -> float:
     return total
 
 
-@helper(_nrt=False)
+@helper
 def block_term(data: Patterns, prior: PriorArrays, state: State, b: int) -> float:
     """Block b's share of the log joint, but for constants and a learnt density."""
     first, last = data.edges[b], data.edges[b + 1]

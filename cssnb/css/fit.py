@@ -13,7 +13,7 @@ from ..reports import Reports
 from .joint.sampler import Joint
 from .model import DENSITY, CSSModel
 from .modes import find_modes
-from .problem import prepare
+from .problem import Problem, prepare
 from .result import CSSFit, Stream
 from .sampler import Room, chain
 from .summed.sampler import Summed, suits
@@ -60,7 +60,8 @@ def fit_css(
         joint = Joint(reports, model)
         room = Room(joint.problem, chains, draws)
         brief = plan._replace(draws=30, warmup=60, progress=False)
-        rough = _independent(reports, replace(model, tie_prior=DENSITY), brief)
+        plain = prepare(reports, replace(model, tie_prior=DENSITY))
+        rough = _gibbs(plain, Room(plain, chains, brief.draws), brief)
         fit = _hamiltonian(joint, joint.starts(rough), room, plan)
     else:
         fit = _independent(reports, model, plan)
@@ -71,13 +72,18 @@ def fit_css(
 
 def _independent(reports: Reports, model: CSSModel, plan: _Plan) -> CSSFit:
     """Gibbs sampling, unless the ties have too few reports each for it and there is one mode."""
-    problem, (seed, chains, draws, warmup, threads, progress) = prepare(reports, model), plan
-    room = Room(problem, chains, draws)
+    problem = prepare(reports, model)
+    room = Room(problem, plan.chains, plan.draws)
     if suits(problem):
         summed = Summed(problem)
-        starts = find_starts(summed, stream(seed, Stream.MODES, 1))
+        starts = find_starts(summed, stream(plan.seed, Stream.MODES, 1))
         if starts is not None:
-            return _hamiltonian(summed, starts[np.arange(chains) % len(starts)], room, plan)
+            return _hamiltonian(summed, starts[np.arange(plan.chains) % len(starts)], room, plan)
+    return _gibbs(problem, room, plan)
+
+
+def _gibbs(problem: Problem, room: Room, plan: _Plan) -> CSSFit:
+    seed, chains, draws, warmup, threads, progress = plan
     warmup = 200 if warmup is None else warmup
     modes = find_modes(problem, stream(seed, Stream.MODES, 0))
     runs = [chain(problem, modes, warmup, t, stream(seed, c)) for c, t in enumerate(room.traces)]

@@ -10,7 +10,7 @@ from .problem import PriorArrays, Problem
 from .scoring import Scorer
 
 
-@helper(_nrt=False)
+@helper
 def _touched(data: Patterns, prior: PriorArrays, state: State, p: int) -> float:
     """The terms of the log joint that pattern p's ties enter, but for a learnt density."""
     value, previous = state.ties[p] * prior.log_odds[p], -1

@@ -9,12 +9,10 @@ from ..fastmath import exp32, exp64, f32, log32, log64
 from ..jit import VECTORISE, helper
 from .patterns import Patterns
 from .problem import PriorArrays, Problem
-from .special import CERTAIN, HALF, draw_above, draw_log_odds, softplus
+from .special import CERTAIN, HALF, draw_above, draw_log_odds, exponential, softplus
 
 #: How far an over-relaxed competence swings to the other side of its conditional mean.
 SWING = 0.8
-#: Arguments of :func:`draw_ties`. numba would compile it again for a literal 0 or False.
-FIRST, AFRESH = np.int64(0), np.False_
 
 
 class State(NamedTuple):
@@ -65,7 +63,7 @@ def empty_state(problem: Problem) -> State:
     )
 
 
-@helper(_nrt=False, forceinline=True)
+@helper(forceinline=True)
 def set_ties(data: Patterns, state: State, p: int, count: int) -> None:
     """Make ``count`` of pattern p's ties present. The counts change only when a tie flips."""
     change = count - state.ties[p]
@@ -75,7 +73,7 @@ def set_ties(data: Patterns, state: State, p: int, count: int) -> None:
             state.on_ties[data.codes[r]] += change
 
 
-@helper(_nrt=False, forceinline=True)
+@helper(forceinline=True)
 def tally(data: Patterns, state: State, c: int) -> tuple[float, float, float, float]:
     """Category c's hits, misses, correct rejections and false alarms."""
     hits, misses = state.on_ties[2 * c + 1], state.on_ties[2 * c]
@@ -83,7 +81,7 @@ def tally(data: Patterns, state: State, c: int) -> tuple[float, float, float, fl
     return float(hits), float(misses), float(rejections), float(alarms)
 
 
-@helper(_nrt=False)
+@helper
 def weigh_reports(data: Patterns, prior: PriorArrays, state: State) -> None:
     """Each pattern's log odds: its prior's, plus the weight of evidence of each report."""
     sums, leaves = state.sums, 2 * len(state.competence)
@@ -94,12 +92,12 @@ def weigh_reports(data: Patterns, prior: PriorArrays, state: State) -> None:
     nodes = sums[leaves:]
     for i in range(len(data.left)):  # shared partial sums: see patterns.py
         nodes[i] = sums[data.left[i]] + sums[data.right[i]]
-    density = state.density[0]
-    for p in range(len(data.root)):
-        state.log_odds[p] = sums[data.root[p]] + prior.offset[p] + density
+    left, right, density = data.halves[0], data.halves[1], state.density[0]
+    for p in range(len(left)):
+        state.log_odds[p] = sums[left[p]] + sums[right[p]] + (prior.offset[p] + density)
 
 
-@helper(_nrt=False, fastmath=VECTORISE, forceinline=True)
+@helper(fastmath=VECTORISE, forceinline=True)
 def _hazards(data: Patterns, state: State, span: range, above: np.float32) -> None:
     """Give every tie its likelier value in ``drawn``, and work out the chances of the other."""
     log_odds, rare, hazard = state.log_odds, state.rare, state.hazard
@@ -118,7 +116,7 @@ def _hazards(data: Patterns, state: State, span: range, above: np.float32) -> No
         state.drawn[p] = size if likely else np.int32(0)
 
 
-@helper(_nrt=False, fastmath=VECTORISE)
+@helper(fastmath=VECTORISE)
 def draw_ties(
     data: Patterns, state: State, first: int, last: int, relax: bool, rng: np.random.Generator
 ) -> None:
@@ -130,13 +128,13 @@ def draw_ties(
     """
     span = range(np.uint64(first), np.uint64(last))
     _hazards(data, state, span, f32(0.1 if relax else np.inf))
-    clock, changes = rng.standard_exponential(), np.uint64(0)
+    clock, changes = exponential(rng), np.uint64(0)
     for p in span:
         waiting, hazard = float(state.waiting[p]), float(state.hazard[p])
         while clock < waiting * hazard:
             waiting -= np.floor(clock / hazard) + 1
             state.drawn[p] += -1 if state.log_odds[p] > 0 else 1
-            clock = rng.standard_exponential()
+            clock = exponential(rng)
         clock -= waiting * hazard
         state.waiting[changes] = p  # lists the patterns that change, with no branch to mispredict
         changes += np.uint64(state.drawn[p] != state.ties[p])
@@ -145,12 +143,12 @@ def draw_ties(
         set_ties(data, state, changed, state.drawn[changed])
 
 
-@helper(_nrt=False, forceinline=True)
+@helper(forceinline=True)
 def _put(state: State, c: int, s: int, log_odds: float) -> None:
     state.competence[c, s], state.log_wrong[c, s] = log_odds, -softplus(log_odds)
 
 
-@helper(_nrt=False, fastmath=VECTORISE)
+@helper(fastmath=VECTORISE)
 def _propose(swings: np.ndarray, old: np.ndarray, old_wrong: np.ndarray) -> None:
     """Over-relaxation: propose the far side of each Beta, on a scale where it is nearly normal.
 
@@ -182,7 +180,7 @@ def _propose(swings: np.ndarray, old: np.ndarray, old_wrong: np.ndarray) -> None
         gain[i] += (a[i] + b[i] + 2 / 3) * (wrong[i] - old_wrong[i])
 
 
-@helper(_nrt=False, forceinline=True)
+@helper(forceinline=True)
 def posterior_shapes(
     data: Patterns, prior: PriorArrays, state: State, c: int
 ) -> tuple[float, float, float, float]:
@@ -194,7 +192,7 @@ def posterior_shapes(
     return a + hits, b + misses, state.shapes[c, 1, 0] + rejections, state.shapes[c, 1, 1] + alarms
 
 
-@helper(_nrt=False)
+@helper
 def draw_competences(
     data: Patterns, prior: PriorArrays, state: State, fresh: bool, rng: np.random.Generator
 ) -> None:
@@ -221,17 +219,17 @@ def draw_competences(
         return
     log_odds, log_wrong = state.competence.reshape(-1), state.log_wrong.reshape(-1)
     _propose(swings, log_odds, log_wrong)
-    clock = rng.standard_exponential()  # runs down to the next rejection
+    clock = exponential(rng)  # runs down to the next rejection
     for i in range(len(log_odds)):
         if swings[0, i] > 0.5:
             clock += min(swings[4, i], 0.0)
             if clock > 0:
                 log_odds[i], log_wrong[i] = swings[2, i], swings[3, i]
             else:
-                clock = rng.standard_exponential()
+                clock = exponential(rng)
 
 
-@helper(_nrt=False)
+@helper
 def count_ties(data: Patterns, state: State, first: int, last: int) -> tuple[float, float]:
     """How many ties of patterns first to last − 1 are present, and how many absent."""
     present, size = 0, 0

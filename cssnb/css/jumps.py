@@ -7,9 +7,10 @@ import numpy as np
 
 from ..jit import helper
 from .collapsed import block_term, density_term, dot
-from .gibbs import AFRESH, FIRST, State, count_ties, draw_ties, set_ties
+from .gibbs import State, count_ties, draw_ties, set_ties
 from .patterns import Patterns
 from .problem import PriorArrays
+from .special import exponential
 
 
 class Mixture(NamedTuple):
@@ -35,7 +36,7 @@ def block_sums(data: Patterns, values: np.ndarray) -> np.ndarray:
     return np.where(np.diff(data.edges) > 0, sums, 0)
 
 
-@helper(_nrt=False)
+@helper
 def log_mixture(data: Patterns, modes: Mixture, state: State, b: int) -> float:
     """The log probability of block b's present ties under the mixture."""
     first, last = data.edges[b], data.edges[b + 1]
@@ -52,7 +53,7 @@ def log_mixture(data: Patterns, modes: Mixture, state: State, b: int) -> float:
     return top + math.log(total)
 
 
-@helper(_nrt=False)
+@helper
 def draw_block(
     data: Patterns, modes: Mixture, state: State, b: int, rng: np.random.Generator
 ) -> None:
@@ -63,10 +64,10 @@ def draw_block(
         m += 1
     for p in range(data.edges[b], data.edges[b + 1]):
         state.log_odds[p] = modes.log_odds[m, p]
-    draw_ties(data, state, data.edges[b], data.edges[b + 1], AFRESH, rng)
+    draw_ties(data, state, data.edges[b], data.edges[b + 1], False, rng)
 
 
-@helper(_nrt=False)
+@helper
 def jump(
     data: Patterns, prior: PriorArrays, modes: Mixture, state: State, rng: np.random.Generator
 ) -> int:
@@ -75,7 +76,7 @@ def jump(
     Returns how many blocks accepted.
     """
     accepted = 0
-    present, absent = count_ties(data, state, FIRST, len(data.size))
+    present, absent = count_ties(data, state, 0, len(data.size))
     for b in range(len(data.edges) - 1):
         first, last = data.edges[b], data.edges[b + 1]
         gain = -block_term(data, prior, state, b) - density_term(prior, present, absent)
@@ -92,7 +93,7 @@ def jump(
         added = count_ties(data, state, first, last)[0] - before
         gain += block_term(data, prior, state, b)
         gain += density_term(prior, present + added, absent - added)
-        if rng.standard_exponential() > -gain:
+        if exponential(rng) > -gain:
             present, absent = present + added, absent - added
             accepted += 1
         else:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..jit import helper, kernel
+from ..jit import copy, helper, kernel
 from .collapsed import block_term, density_term
-from .gibbs import AFRESH, FIRST, State, count_ties, draw_competences, draw_ties, weigh_reports
+from .gibbs import State, count_ties, draw_competences, draw_ties, weigh_reports
 from .jumps import Mixture, jump, log_mixture
 from .patterns import Patterns
 from .population import draw_populations, set_shapes
@@ -35,13 +35,7 @@ def empty_trace(problem: Problem, draws: int) -> Trace:
     )
 
 
-@helper(_nrt=False)
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    for i in range(source.size):
-        target.flat[i] = source.flat[i]
-
-
-@helper(_nrt=False, forceinline=True)
+@helper(forceinline=True)
 def sweep(
     data: Patterns, prior: PriorArrays, state: State, plain: bool, rng: np.random.Generator
 ) -> None:
@@ -54,18 +48,18 @@ def sweep(
     for turn in range(rounds):
         draw_competences(data, prior, state, plain or (pooled and turn == 0), rng)
         if prior.density[0] > 0:
-            present, absent = count_ties(data, state, FIRST, size)
+            present, absent = count_ties(data, state, 0, size)
             a, b = prior.density[0] + present, prior.density[1] + absent
             state.density[0] = draw_log_odds(a, b, rng)
         weigh_reports(data, prior, state)
-        draw_ties(data, state, FIRST, size, not plain, rng)
+        draw_ties(data, state, 0, size, not plain, rng)
 
 
-@helper(_nrt=False, forceinline=True)
+@helper(forceinline=True)
 def record_ties(data: Patterns, state: State, trace: Trace, t: int) -> None:
     """Keep the number of ties as draw t, and add up their probabilities."""
     size = len(data.size)
-    trace.arcs[t] = count_ties(data, state, FIRST, size)[0]
+    trace.arcs[t] = count_ties(data, state, 0, size)[0]
     for p in range(size):  # averaging P(tie | competences) is less noisy than counting
         rare = float(state.rare[p])
         trace.probability[p] += 1 - rare if state.log_odds[p] > 0 else rare
@@ -94,8 +88,8 @@ def run(
             accepted += jump(data, prior, modes, state, rng)
         sweep(data, prior, state, jumping or every == 0 or t == first, rng)
         if t >= 0:
-            _copy(state.competence, trace.competence[t])
-            _copy(state.population, trace.population[t])
+            copy(state.competence, trace.competence[t])
+            copy(state.population, trace.population[t])
             trace.density[t] = state.density[0]
             record_ties(data, state, trace, t)
     return accepted
@@ -121,16 +115,16 @@ def score(
     """
     size, blocks = len(data.size), len(data.edges) - 1
     for d in range(len(log_odds)):
-        _copy(log_odds[d], state.log_odds)
-        _copy(population[d], state.population)
+        copy(log_odds[d], state.log_odds)
+        copy(population[d], state.population)
         set_shapes(prior, state)
-        draw_ties(data, state, FIRST, size, AFRESH, rng)
-        _copy(state.ties, ties[d])
-        _copy(state.on_ties, on_ties[d])
+        draw_ties(data, state, 0, size, False, rng)
+        copy(state.ties, ties[d])
+        copy(state.on_ties, on_ties[d])
         for b in range(blocks):
             out[d, 0, b] = block_term(data, prior, state, b)
             out[d, 1, b] = log_mixture(data, modes, state, b)
-        present, absent = count_ties(data, state, FIRST, size)
+        present, absent = count_ties(data, state, 0, size)
         out[d, 0, blocks], out[d, 1, blocks] = density_term(prior, present, absent), 0
 
 
@@ -146,8 +140,8 @@ def tie_log_odds(
 ) -> None:
     """Each pattern's log odds under each draw of the competences and the density."""
     for d in range(len(out)):
-        _copy(competence[d], state.competence)
-        _copy(log_wrong[d], state.log_wrong)
+        copy(competence[d], state.competence)
+        copy(log_wrong[d], state.log_wrong)
         state.density[0] = density[d]
         weigh_reports(data, prior, state)
-        _copy(state.log_odds, out[d])
+        copy(state.log_odds, out[d])

@@ -19,8 +19,8 @@ class Patterns(NamedTuple):
 
     left: np.ndarray  # node (codes + i) is the sum of nodes left[i] and right[i]
     right: np.ndarray
-    root: np.ndarray  # per pattern: its node,
-    size: np.ndarray  # how many ties have it,
+    halves: np.ndarray  # (2, pattern): the nodes that add up to it; after the last node comes a 0
+    size: np.ndarray  # per pattern: how many ties have it,
     start: np.ndarray  # and where its codes lie in `codes`
     stop: np.ndarray
     codes: np.ndarray
@@ -71,9 +71,7 @@ def pack(
     pattern_of = np.full(np.count_nonzero(reports.pairs), -1, np.int32)
     pattern_of[tie] = pattern
     patterns = Patterns(
-        left=left.view(np.uint32),  # unsigned indices need no check for a negative value
-        right=right.view(np.uint32),
-        root=root[example].view(np.uint32),
+        *_split_roots(left, right, root[example], leaves),
         size=np.bincount(pattern).astype(np.int32),
         start=start[example].view(np.uint32),
         stop=stop[example].view(np.uint32),
@@ -105,6 +103,21 @@ def _share_sums(items: np.ndarray, lengths: np.ndarray, leaves: int) -> tuple[np
         lengths = (lengths + 1) // 2
     left, right = np.ascontiguousarray(np.concatenate(halves, axis=1))
     return left, right, items, owner
+
+
+def _split_roots(
+    left: np.ndarray, right: np.ndarray, root: np.ndarray, leaves: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The first three fields of :class:`Patterns`. A sum that no other needs is not stored."""
+    nothing = leaves + len(left)
+    needed = np.zeros(nothing + 1, bool)
+    needed[:leaves] = needed[left] = needed[right] = needed[nothing] = True
+    number = np.cumsum(needed, dtype=np.uint32) - np.uint32(1)  # unsigned: no check for a negative
+    halves = np.stack([root, np.full_like(root, nothing)])
+    split = (leaves <= root) & (root < nothing)
+    halves[:, split] = left[root[split] - leaves], right[root[split] - leaves]
+    kept = needed[leaves:nothing]
+    return number[left[kept]], number[right[kept]], number[halves]
 
 
 def _blocks(a: np.ndarray, b: np.ndarray, categories: int) -> np.ndarray:

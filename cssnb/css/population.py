@@ -8,7 +8,7 @@ from ..jit import helper
 from .gibbs import State, tally
 from .patterns import Patterns
 from .problem import PriorArrays, log_upright
-from .special import log_beta_ratio, softplus
+from .special import exponential, log_beta_ratio, softplus
 
 
 @helper
@@ -18,7 +18,7 @@ def population_shapes(mean: float, log_spread: float) -> tuple[float, float]:
     return precision * (1 + math.exp(mean)), precision * (1 + math.exp(-mean))
 
 
-@helper(_nrt=False)
+@helper
 def set_shapes(prior: PriorArrays, state: State) -> None:
     """Give each pooled competence its population's present Beta."""
     for c in range(len(prior.group)):
@@ -29,7 +29,7 @@ def set_shapes(prior: PriorArrays, state: State) -> None:
                 state.shapes[c, s, 0], state.shapes[c, s, 1] = a, b
 
 
-@helper(_nrt=False)
+@helper
 def _log_density(data: Patterns, prior: PriorArrays, state: State, g: int, s: int) -> float:
     mean, log_spread = state.population[g, s, 0], state.population[g, s, 1]
     if mean + state.population[g, 1 - s, 0] < 0 or abs(mean) > 300:  # worse than chance
@@ -45,7 +45,7 @@ def _log_density(data: Patterns, prior: PriorArrays, state: State, g: int, s: in
     return value
 
 
-@helper(_nrt=False)
+@helper
 def draw_populations(
     data: Patterns, prior: PriorArrays, state: State, rng: np.random.Generator
 ) -> None:
@@ -56,8 +56,8 @@ def draw_populations(
                 continue
             height = _log_density(data, prior, state, g, s)
             for i in range(2):
-                level, old = height - rng.standard_exponential(), state.population[g, s, i]
-                width = (3.0 if i == 0 else 1.5) * (1 + rng.standard_exponential())
+                level, old = height - exponential(rng), state.population[g, s, i]
+                width = (3.0 if i == 0 else 1.5) * (1 + exponential(rng))
                 low = old - width * rng.random()
                 high = low + width
                 while True:

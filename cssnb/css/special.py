@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..jit import helper, kernel
+from ..jit import helper
 
 #: Log odds are clipped here, which is as good as certain and keeps every sum finite.
 CERTAIN = 345.0
@@ -34,7 +34,7 @@ def log_rising(a: float, n: float) -> float:
     return main if factor == 1 else main + math.log(factor)
 
 
-@kernel
+@helper
 def log_beta_ratio(a: float, b: float, right: float, wrong: float) -> float:
     """log B(a + right, b + wrong) / B(a, b): the chance of a sequence of answers under a Beta."""
     return log_rising(a, right) + log_rising(b, wrong) - log_rising(a + b, right + wrong)
@@ -46,7 +46,7 @@ def log_beta(a: float, b: float) -> float:
     return math.lgamma(min(a, b)) - log_rising(max(a, b), min(a, b))
 
 
-@kernel
+@helper
 def log_above(a: float, b: float, c: float, d: float) -> float:
     """log P(X ≥ Y), for independent X ~ Beta(a, b) and Y ~ Beta(c, d).
 
@@ -83,19 +83,24 @@ def log_above(a: float, b: float, c: float, d: float) -> float:
 
 
 @helper
+def exponential(rng: np.random.Generator) -> float:
+    """−log of a uniform draw. numba would compile the method again for each kind of caller."""
+    return rng.standard_exponential()
+
+
+@helper
 def _log_gamma_draw(a: float, rng: np.random.Generator) -> float:
-    if a >= 1:
-        return math.log(rng.standard_gamma(a))
-    return math.log(rng.standard_gamma(a + 1)) - rng.standard_exponential() / a  # cannot underflow
+    log_draw = math.log(rng.standard_gamma(a if a >= 1 else a + 1))
+    return log_draw if a >= 1 else log_draw - exponential(rng) / a  # cannot underflow
 
 
-@kernel
+@helper
 def draw_log_odds(a: float, b: float, rng: np.random.Generator) -> float:
     """The log odds of a Beta(a, b) draw, which keep their precision where η rounds to 1."""
     return min(max(_log_gamma_draw(a, rng) - _log_gamma_draw(b, rng), -CERTAIN), CERTAIN)
 
 
-@kernel
+@helper
 def draw_above(
     a: float, b: float, c: float, d: float, rng: np.random.Generator
 ) -> tuple[float, float]:
@@ -109,5 +114,5 @@ def draw_above(
         x, y = draw_log_odds(a + tilt, b - tilt, rng), draw_log_odds(c - tilt, d + tilt, rng)
         if min(a + b, c + d) > 1e20:  # two points
             return x, y
-        if x >= y and (tilt == 0 or rng.standard_exponential() > tilt * (x - y)):
+        if x >= y and (tilt == 0 or exponential(rng) > tilt * (x - y)):
             return x, y

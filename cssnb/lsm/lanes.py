@@ -134,7 +134,7 @@ _arithmetic(operator.mul, "fmul")
 _arithmetic(operator.truediv, "fdiv")
 
 
-@helper(fastmath=VECTORISE, _nrt=False)
+@helper(fastmath=VECTORISE)
 def dot(a: np.ndarray, b: np.ndarray) -> np.float32:
     """The dot product of two long rows, which LLVM vectorises unaided."""
     result = np.float32(0)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..fastmath import exp32, f32, log32
-from ..hmc import BARE, Work, density_of, transitions
-from ..jit import helper, kernel
+from ..hmc import Work, transitions
+from ..jit import VECTORISE, helper, kernel
 from .terms import Terms, begin, finish, predict, pull_back
 
 BERNOULLI, BINOMIAL, POISSON, NORMAL, MULTINOMIAL = range(5)
@@ -29,7 +29,7 @@ class Target(NamedTuple):
 # are differences of large numbers, and take double precision.
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _bernoulli(y: np.ndarray, w: np.ndarray, eta: np.ndarray, value: bool) -> float:
     """The slope's logistic is Lambert's continued fraction for tanh, within 5e-5. The value is
     exact, and so the chain is."""
@@ -49,7 +49,7 @@ def _bernoulli(y: np.ndarray, w: np.ndarray, eta: np.ndarray, value: bool) -> fl
     return np.float64(result)
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _binomial(y: np.ndarray, w: np.ndarray, eta: np.ndarray, value: bool) -> float:
     result = 0.0
     if value:
@@ -61,7 +61,7 @@ def _binomial(y: np.ndarray, w: np.ndarray, eta: np.ndarray, value: bool) -> flo
     return result
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _poisson(y: np.ndarray, w: np.ndarray, eta: np.ndarray, value: bool) -> float:
     result = 0.0
     if value:
@@ -73,7 +73,7 @@ def _poisson(y: np.ndarray, w: np.ndarray, eta: np.ndarray, value: bool) -> floa
     return result
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _normal(y: np.ndarray, w: np.ndarray, eta: np.ndarray, precision: float) -> float:
     result = 0.0
     for c in range(len(y)):
@@ -83,7 +83,7 @@ def _normal(y: np.ndarray, w: np.ndarray, eta: np.ndarray, precision: float) -> 
     return -precision * result / 2
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _multinomial(y: np.ndarray, w: np.ndarray, up: np.ndarray, down: np.ndarray) -> float:
     result = f32(0)
     for c in range(len(y)):
@@ -97,8 +97,9 @@ def _multinomial(y: np.ndarray, w: np.ndarray, up: np.ndarray, down: np.ndarray)
     return np.float64(result)
 
 
-@density_of(Target)
-def _density(target: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -> float:
+@helper(fastmath=VECTORISE)
+def log_density(target: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -> float:
+    """This target's :data:`cssnb.hmc.Density`."""
     terms, family, eta, result = target.terms, target.family, target.eta[0], 0.0
     noise = terms.first - 1  # the normal family's own parameter is the log of its variance
     precision = math.exp(-theta[noise]) if family == NORMAL else 0.0
@@ -124,7 +125,7 @@ def _density(target: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -
     return result + finish(terms, theta, grad, value)
 
 
-@kernel(**BARE)
+@kernel(_nrt=False, fastmath=VECTORISE)
 def advance(target: Target, work: Work) -> float:
     """:func:`cssnb.hmc.transitions` for this target."""
-    return transitions(target, work)
+    return transitions(log_density, target, work, work.tuning.step, 0, len(work.momenta))

@@ -18,8 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..hmc import INLINE
-from ..jit import helper
+from ..jit import VECTORISE, helper
 from .lanes import LANES, add, dot, load, spread, sqrt, store, total
 
 NONE, DISTANCE, INNER = range(3)
@@ -45,7 +44,7 @@ class Terms(NamedTuple):
     twice: np.ndarray  # (diagonal, seat): slopes, going on round the table
 
 
-@helper(**INLINE)
+@helper(fastmath=VECTORISE, forceinline=True)
 def begin(t: Terms, theta: np.ndarray, grad: np.ndarray) -> None:
     """Copy θ's rows to single precision, twice round the table, and clear the gradient."""
     for i in range(t.first):
@@ -61,7 +60,7 @@ def begin(t: Terms, theta: np.ndarray, grad: np.ndarray) -> None:
             store(t.slopes, (row, i), 0)
 
 
-@helper(**INLINE)
+@helper(fastmath=VECTORISE, forceinline=True)
 def _latent_term(t: Terms, start: int) -> None:
     """f(z[i], z[j]), once for both directions, from the diagonal that is ``start`` seats apart."""
     last = len(t.rows) - 1
@@ -76,7 +75,7 @@ def _latent_term(t: Terms, start: int) -> None:
             store(t.shared, (0, k * t.width + i), f)
 
 
-@helper(**INLINE)
+@helper(fastmath=VECTORISE, forceinline=True)
 def predict(t: Terms, theta: np.ndarray, chunk: int) -> None:
     """Fill ``t.eta`` with the linear predictor of one chunk of pairs."""
     _, covariates, directions, cells = t.x.shape
@@ -100,7 +99,7 @@ def predict(t: Terms, theta: np.ndarray, chunk: int) -> None:
                 add(t.eta, (layer, c), coefficient * load(t.x, (chunk, x, direction, c)))
 
 
-@helper(**INLINE)
+@helper(fastmath=VECTORISE, forceinline=True)
 def _repeat(t: Terms, slopes: np.ndarray, row: int) -> None:
     """Write each diagonal twice round the table, so that far ends can read their slopes as lanes.
 
@@ -113,7 +112,7 @@ def _repeat(t: Terms, slopes: np.ndarray, row: int) -> None:
             store(t.twice, (k, i + t.n), slope)
 
 
-@helper(**INLINE)
+@helper(fastmath=VECTORISE, forceinline=True)
 def _pull_latent(t: Terms, start: int) -> None:
     """Pass the slope with respect to f on to the positions at both ends."""
     if t.latent == DISTANCE:
@@ -131,7 +130,7 @@ def _pull_latent(t: Terms, start: int) -> None:
             add(t.slopes, (d, i), spread(-1 if t.latent == DISTANCE else 1) * (ahead + behind))
 
 
-@helper(**INLINE)
+@helper(fastmath=VECTORISE, forceinline=True)
 def pull_back(t: Terms, theta: np.ndarray, chunk: int, grad: np.ndarray) -> None:
     """Add one chunk's part of the gradient, from the slopes that have replaced ``t.eta``."""
     _, covariates, directions, _ = t.x.shape
@@ -167,7 +166,7 @@ def pull_back(t: Terms, theta: np.ndarray, chunk: int, grad: np.ndarray) -> None
         _pull_latent(t, start)
 
 
-@helper(**INLINE)
+@helper(fastmath=VECTORISE, forceinline=True)
 def finish(t: Terms, theta: np.ndarray, grad: np.ndarray, value: bool) -> float:
     """Complete the gradient with the rows' slopes and the priors, and return the log prior.
 

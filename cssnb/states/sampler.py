@@ -40,7 +40,7 @@ class Trace(NamedTuple):
     probability: np.ndarray  # (unit, state): the mean over sweeps of P(state | parameters)
 
 
-@helper(_nrt=False)
+@helper
 def draw_states(data: Packed, state: State, sums: np.ndarray, rng: np.random.Generator) -> float:
     """Draw each unit's state, add its probabilities to ``sums``, and return the log likelihood."""
     categories, states, _ = data.prior.shape
@@ -77,7 +77,7 @@ def draw_states(data: Packed, state: State, sums: np.ndarray, rng: np.random.Gen
     return log_likelihood
 
 
-@helper(_nrt=False)
+@helper
 def _normalise(gammas: np.ndarray, twins: np.ndarray, reverse: np.ndarray, out: np.ndarray) -> None:
     """Gamma draws as a Dirichlet draw. Adding each to its twin ties a dyad's two directions."""
     total = 0.0
@@ -88,7 +88,7 @@ def _normalise(gammas: np.ndarray, twins: np.ndarray, reverse: np.ndarray, out: 
         out[x] /= total
 
 
-@helper(_nrt=False)
+@helper
 def draw_parameters(data: Packed, state: State, rng: np.random.Generator) -> None:
     """Draw each row of probabilities from its Dirichlet, given the states."""
     categories, states, answers = data.prior.shape
@@ -116,7 +116,7 @@ def draw_parameters(data: Packed, state: State, rng: np.random.Generator) -> Non
     _normalise(sizes, sizes, data.reverse_state, state.share)
 
 
-@helper(_nrt=False)
+@helper
 def _permute(values: np.ndarray, order: np.ndarray, spare: np.ndarray) -> None:
     for k in range(len(order)):
         spare[k] = values[order[k]]
@@ -124,7 +124,7 @@ def _permute(values: np.ndarray, order: np.ndarray, spare: np.ndarray) -> None:
         values[k] = spare[k]
 
 
-@helper(_nrt=False)
+@helper
 def relabel(data: Packed, state: State, rng: np.random.Generator) -> None:
     """Offer the parameters with two states' names swapped, or with several swaps at once."""
     categories, states, answers = data.prior.shape

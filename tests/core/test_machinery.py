@@ -92,3 +92,29 @@ def test_a_cached_kernel_follows_a_helper_in_another_file(tmp_path):
         run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
         runs.append((int(run.stdout), "compiling" in run.stderr))
     assert runs == [(1, True), (1, False), (22, True)]
+
+
+def test_a_helper_can_be_called_from_python_and_leaves_the_collector_as_it_was(tmp_path):
+    (tmp_path / "own.py").write_text(
+        "from cssnb.jit import helper\n"
+        "@helper\ndef last(x, back): return x[len(x) - back]\n"
+        "@helper\ndef ends(x): return last(x, 1) + last(x, 2)"
+    )
+    code = (
+        "import gc, numpy, own; before = gc.get_threshold(); "
+        "print(own.ends(numpy.arange(5)), len(own.last.signatures), gc.get_threshold() == before)"
+    )
+    run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert run.stdout.split() == ["7", "1", "True"]
+
+
+def test_a_second_process_compiles_no_sampler_again():
+    code = (
+        "import cssnb; d, space = cssnb.datasets, cssnb.LatentSpaceModel('distance'); "
+        "brief = dict(seed=1, chains=1, draws=10, warn=False); "
+        "cssnb.fit_lsm(d.alliances(), space, **brief); cssnb.fit_css(d.village(), **brief); "
+        "cssnb.fit_css(d.firm(), cssnb.CSSModel(tie_prior=space), **brief)"
+    )
+    for _ in range(2):
+        run = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    assert run.stderr == b""

@@ -11,7 +11,7 @@ import cssnb
 from benchmarks import joint as experiments
 from cssnb import Beta, CSSModel, LatentSpaceModel, Reports
 from cssnb.css.joint.sampler import Joint
-from cssnb.css.joint.target import record
+from cssnb.css.joint.target import log_density
 from cssnb.lsm.priors import InverseGamma, Normal
 from tests.joint.surveys import given, own_ties, rank, slopes, smallest_p_value, worst
 
@@ -41,8 +41,7 @@ def test_density_and_gradient(latent, directed, n):
     target, structure, size = sampler.target(), sampler.structure, sampler.competences.size
 
     def compiled(theta, grad=None):
-        grad, out = np.empty(size) if grad is None else grad, np.empty((1, 0), np.float32)
-        return record(target, theta[None], grad, sampler.cells[:0], True, out)
+        return log_density(target, theta, np.empty(size) if grad is None else grad, True)
 
     def plain(theta):
         named = structure.named(theta[None, : structure.size], rng)

@@ -13,8 +13,7 @@ from cssnb.css import fit as fitting
 from cssnb.css.problem import prepare
 from cssnb.css.summed.sampler import Summed, suits
 from cssnb.css.summed.start import find_starts
-from cssnb.hmc import log_density
-from cssnb.jit import helper
+from cssnb.css.summed.target import log_density
 from tests.joint.surveys import given, own_ties, rank, slopes, smallest_p_value, worst
 
 QUIET = {"warn": False, "progress": False}
@@ -35,7 +34,6 @@ def by_gibbs(monkeypatch):
     return fit
 
 
-@helper
 def density_at(target, theta, grad):
     return log_density(target, theta, grad, True)
 

@@ -96,7 +96,7 @@ class Joint:
         for first in range(0, draws, step):
             thetas = run.draws[first : first + step]
             present = np.empty((len(thetas), len(self.cells)), np.float32)
-            record(target, thetas, np.empty(len(start)), self.cells, False, present)
+            record(target, thetas, np.empty(len(start)), self.cells, present)
             trace.probability[self.patterns] += present.sum(axis=0, dtype=float)
             trace.arcs[first : first + step] = (rng.random(present.shape) < present).sum(axis=1)
             yield 0

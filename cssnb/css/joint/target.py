@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...fastmath import exp32, f32, log32
-from ...hmc import BARE, Work, density_of, transitions
-from ...jit import helper, kernel
+from ...hmc import Work, transitions
+from ...jit import VECTORISE, helper, kernel
 from ...lsm.terms import Terms, begin, finish, predict, pull_back
 from ..summed.accuracy import Accuracy, settle, weigh
 
@@ -27,7 +27,7 @@ class Target(NamedTuple):
     present: np.ndarray  # (chunk, cell): each tie's posterior probability
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _pairs(t: Target, chunk: int, value: bool) -> float:
     """Replace η by its slope, and pass the weights' slopes on to their nodes."""
     left, right, eta, present = t.halves[0, chunk], t.halves[1, chunk], t.eta, t.present[chunk]
@@ -47,8 +47,9 @@ def _pairs(t: Target, chunk: int, value: bool) -> float:
     return result
 
 
-@helper(**BARE)
-def _joint(t: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -> float:
+@helper(fastmath=VECTORISE)
+def log_density(t: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -> float:
+    """This target's :data:`cssnb.hmc.Density`."""
     result = 0.0
     weigh(t.accuracy, theta, value)
     begin(t.terms, theta, grad)
@@ -60,25 +61,22 @@ def _joint(t: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -> float
     return result + settle(t.accuracy, theta, grad, -np.inf, value)
 
 
-@density_of(Target)
-def _density(t: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -> float:
-    return _joint(t, theta, grad, value)
-
-
-@kernel(**BARE)
+@kernel(_nrt=False, fastmath=VECTORISE)
 def advance(t: Target, work: Work) -> float:
     """:func:`cssnb.hmc.transitions` for this target."""
-    return transitions(t, work)
+    return transitions(log_density, t, work, work.tuning.step, 0, len(work.momenta))
 
 
-@kernel(**BARE)
+@kernel(_nrt=False, fastmath=VECTORISE)
 def record(
-    t: Target, thetas: np.ndarray, grad: np.ndarray, cells: np.ndarray, value: bool, out: np.ndarray
-) -> float:
-    """Write these cells' posterior probabilities, a row for each θ. Returns the last density."""
-    density = 0.0
+    t: Target, thetas: np.ndarray, grad: np.ndarray, cells: np.ndarray, out: np.ndarray
+) -> None:
+    """Write these cells' posterior probabilities, a row for each θ."""
     for d in range(len(thetas)):
-        density = _joint(t, thetas[d], grad, value)
+        weigh(t.accuracy, thetas[d], False)
+        begin(t.terms, thetas[d], grad)
+        for chunk in range(len(t.present)):
+            predict(t.terms, thetas[d], chunk)
+            _pairs(t, chunk, False)
         for p in range(len(cells)):
             out[d, p] = t.present.flat[cells[p]]
-    return density

@@ -17,8 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...fastmath import exp32, f32, log32
-from ...hmc import BARE
-from ...jit import helper
+from ...jit import VECTORISE, helper
 from ..population import population_shapes
 from ..special import log_beta, softplus
 
@@ -44,7 +43,7 @@ class Accuracy(NamedTuple):
     mirrored: np.ndarray  # one number: the probability that θ stands for its mirror image
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _logs(x: np.ndarray, right: np.ndarray, wrong: np.ndarray, chance: np.ndarray) -> None:
     for c in range(len(x)):  # single precision, for the gradient
         odds = exp32(-f32(x[c]))
@@ -53,7 +52,7 @@ def _logs(x: np.ndarray, right: np.ndarray, wrong: np.ndarray, chance: np.ndarra
         right[c], wrong[c], chance[c] = value, value - x[c], odds / (f32(1) + odds)
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def place(acc: Accuracy, theta: np.ndarray) -> None:
     """Fill ``acc.log_odds`` from θ."""
     for s in range(2):
@@ -64,7 +63,7 @@ def place(acc: Accuracy, theta: np.ndarray) -> None:
                 x[c] = given[c] + mean
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def weigh(acc: Accuracy, theta: np.ndarray, value: bool) -> None:
     """Fill ``acc.sums`` with each node's weight of evidence, and clear ``acc.slopes``."""
     size, logs, sums = acc.said.shape[1], acc.logs, acc.sums
@@ -84,13 +83,13 @@ def weigh(acc: Accuracy, theta: np.ndarray, value: bool) -> None:
         acc.slopes[i] = 0
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _digamma(x: float) -> float:
     steps = 1 / x + 1 / (x + 1) + 1 / (x + 2) + 1 / (x + 3)
     return math.log(x + 4) - (0.5 + 1 / (12 * (x + 4))) / (x + 4) - steps
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _priors(acc: Accuracy, theta: np.ndarray) -> tuple[float, float]:
     """Fill ``acc.segments``. Returns the competences' unnormalised log prior, and its mirror's."""
     plain = mirror = 0.0
@@ -110,7 +109,7 @@ def _priors(acc: Accuracy, theta: np.ndarray) -> tuple[float, float]:
     return plain, mirror
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _population(
     acc: Accuracy, theta: np.ndarray, grad: np.ndarray, g: int, s: int, value: bool
 ) -> float:
@@ -141,7 +140,7 @@ def _population(
     return result - gap * gap / 2
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def settle(
     acc: Accuracy, theta: np.ndarray, grad: np.ndarray, log_mirror: float, value: bool
 ) -> float:

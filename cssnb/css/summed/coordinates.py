@@ -43,24 +43,13 @@ class Competences:
     def halves(self) -> tuple[np.ndarray, np.ndarray]:
         """The (2, pattern) nodes that add up to each weight, and the (2, node) shared sums.
 
-        Both are in an :class:`Accuracy`'s numbering, which keeps only the sums that are needed.
+        Both are in an :class:`Accuracy`'s numbering.
         """
         data, leaves = self.problem.patterns, len(self.problem.patterns.total)
-        nothing = leaves + len(data.left)
-        wanted = np.stack([data.root, np.full_like(data.root, nothing)])
-        split = (data.root >= leaves) & (data.root < nothing)
-        wanted[:, split] = [side[data.root[split] - leaves] for side in (data.left, data.right)]
-        needed = np.zeros(nothing + 1, bool)
-        fresh = wanted.ravel()
-        while len(fresh := fresh[~needed[fresh]]):
-            needed[fresh] = True
-            inner = fresh[(fresh >= leaves) & (fresh < len(needed) - 1)] - leaves
-            fresh = np.unique([data.left[inner], data.right[inner]])
-        needed[:leaves], needed[-1] = False, True
-        number = np.cumsum(needed, dtype=np.uint32) + np.uint32(2 * self.count) - np.uint32(1)
+        number = np.empty(leaves + len(data.left) + 1, np.uint32)
         number[np.append(2 * self.order, 2 * self.order + 1)] = np.arange(2 * self.count)
-        kept = needed[leaves:-1]
-        return number[wanted], number[np.stack([data.left[kept], data.right[kept]])]
+        number[leaves:] = 2 * self.count + np.arange(len(data.left) + 1)
+        return number[data.halves], number[np.stack([data.left, data.right])]
 
     def accuracy(self, shared: np.ndarray, upright: bool) -> Accuracy:
         """The kernels' view, with scratch space for one chain."""

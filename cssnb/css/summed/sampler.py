@@ -5,7 +5,7 @@ import numpy as np
 from ... import hmc
 from ...chains import Chain
 from ...jit import kernel
-from ..gibbs import AFRESH, FIRST, State, draw_ties, empty_state, weigh_reports
+from ..gibbs import State, draw_ties, empty_state, weigh_reports
 from ..kernels import Trace, record_ties
 from ..patterns import Patterns
 from ..problem import PriorArrays, Problem
@@ -143,5 +143,5 @@ def record(
                 state.log_wrong[c, s] = -np.log(1 + np.exp(x))
         state.density[0] = trace.density[t]
         weigh_reports(data, prior, state)
-        draw_ties(data, state, FIRST, len(data.size), AFRESH, rng)
+        draw_ties(data, state, 0, len(data.size), False, rng)
         record_ties(data, state, trace, t)

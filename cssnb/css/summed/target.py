@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...fastmath import exp32, f32, log32
-from ...hmc import BARE, Tuning, Work, density_of, log_density, transitions
-from ...jit import helper, kernel
+from ...hmc import Work, transitions
+from ...jit import VECTORISE, helper, kernel
 from ..special import softplus
 from .accuracy import Accuracy, place, settle, weigh
 
@@ -36,7 +36,7 @@ class Target(NamedTuple):
     proposal: np.ndarray  # (2, parameter): θ and its gradient
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _patterns(t: Target, density: float, value: bool) -> float:
     """Σ log(1 + odds) over the listed patterns."""
     sums, slopes, chunk, result = t.accuracy.sums, t.accuracy.slopes, t.chunk, 0.0
@@ -62,7 +62,7 @@ def _patterns(t: Target, density: float, value: bool) -> float:
     return result
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _noes(t: Target, density: float, value: bool) -> float:
     """The same over ties with two noes, whose odds are a product and need no exponential."""
     odds, slopes, result = t.by_no[0], t.by_no[1], 0.0
@@ -87,8 +87,9 @@ def _noes(t: Target, density: float, value: bool) -> float:
     return result
 
 
-@density_of(Target)
-def _density(t: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -> float:
+@helper(fastmath=VECTORISE)
+def log_density(t: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -> float:
+    """This target's :data:`cssnb.hmc.Density`."""
     density, (a, b) = theta[0], t.shapes
     weigh(t.accuracy, theta, value)
     t.proposal[1, 0] = 0
@@ -100,7 +101,7 @@ def _density(t: Target, theta: np.ndarray, grad: np.ndarray, value: bool) -> flo
     return result
 
 
-@helper(**BARE)
+@helper(fastmath=VECTORISE)
 def _slide(acc: Accuracy, theta: np.ndarray, new: np.ndarray, shift: float) -> float:
     """Shift the density's log odds along the ridge, into ``new``. Returns the log Jacobian.
 
@@ -139,23 +140,21 @@ def _slide(acc: Accuracy, theta: np.ndarray, new: np.ndarray, shift: float) -> f
     return log_jacobian
 
 
-@kernel(**BARE)
+@kernel(_nrt=False, fastmath=VECTORISE)
 def advance(t: Target, work: Work, noise: np.ndarray) -> float:
     """:func:`cssnb.hmc.transitions`, with Metropolis slides along the ridge between them.
 
     ``noise`` is (iteration, slide, 2): the shift, and the log of a uniform.
     """
-    moves, tuning, gain, momenta, uniforms, thetas, forces, records, velocity = work
-    step, new, stride = tuning.step, t.proposal[0], 1 if t.slides else len(momenta)
-    for i in range(0, len(momenta), stride):
+    thetas, records, count = work.thetas, work.records, len(work.momenta)
+    step, new, stride = work.tuning.step, t.proposal[0], 1 if t.slides else count
+    for i in range(0, count, stride):
         j = i + stride
-        tuned = Tuning(tuning.variances, tuning.mixing, step, tuning.duration)
-        arrays = momenta[i:j], uniforms[i:j], thetas[i : j + 1], forces[i : j + 1], records[i:j]
-        step = transitions(t, Work(moves, tuned, gain, *arrays, velocity))
+        step = transitions(log_density, t, work, step, i, j)
         for k in range(t.slides):
             log_jacobian = _slide(t.accuracy, thetas[j], new, noise[i, k, 0])
             if abs(log_jacobian) < np.inf:
-                density = log_density(t, new, velocity, gain >= 0)
+                density = log_density(t, new, work.velocity, work.gain >= 0)
                 if density + log_jacobian - records[i, 0] > noise[i, k, 1]:
                     records[i, 0] = density
                     for p in range(len(new)):
@@ -163,7 +162,7 @@ def advance(t: Target, work: Work, noise: np.ndarray) -> float:
     return step
 
 
-@kernel(**BARE)
+@kernel(_nrt=False, fastmath=VECTORISE)
 def evaluate(t: Target, thetas: np.ndarray, out: np.ndarray) -> None:
     """For each θ: its mirror image's share, and the expected number of ties."""
     for d in range(len(thetas)):

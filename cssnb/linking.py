@@ -1,0 +1,55 @@
+"""Compiling a kernel as one program, with its helpers linked in before anything is optimised.
+
+Left to itself, numba optimises a helper and makes machine code of it, and then does both again
+within every function above it. That doubles the wait for a first fit.
+"""
+
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+
+def _relink(module: llvm.ModuleRef, old: str, new: str) -> None:
+    for function in module.functions:
+        if not function.is_declaration and function.linkage.name == old:
+            function.linkage = new
+
+
+class _HelperCode(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        """Set a copy aside for the callers, and let the optimiser drop the rest as unused."""
+        _relink(self._final_module, "external", "linkonce_odr")
+        self._shared_module = self._final_module.clone()
+        super()._optimize_final_module()
+
+
+class _KernelCode(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        """Helpers become private, so that LLVM may drop the arrays that they do not use."""
+        _relink(self._final_module, "linkonce_odr", "internal")
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_vectorization, tuning.slp_vectorization = True, False
+        tuning.loop_interleaving = False  # our loops are short: more code would only cost time
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        passes = builder.getModulePassManager()
+        passes.add_refprune_pass()
+        passes.run(self._final_module, builder)
+
+
+class KernelCompiler(Compiler):
+    """numba's ``pipeline_class`` for a kernel."""
+
+    code: type = _KernelCode
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = self.code(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+class HelperCompiler(KernelCompiler):
+    """The same for a helper."""
+
+    code = _HelperCode
