@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from .data import registry
-from .labels import check_option
+from .limits import check_option
 from .network import Network
 from .reports import Reports
 

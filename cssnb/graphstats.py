@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .diagnostics import interval
-from .labels import check_option
+from .limits import check_option
 from .network import Network
 
 if TYPE_CHECKING:

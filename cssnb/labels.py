@@ -1,6 +1,6 @@
-"""Labels and attributes of actors and informants, and checks of named options."""
+"""Labels and attributes of actors and informants."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from typing import TypeAlias
 
 import pandas as pd
@@ -38,9 +38,3 @@ def position(table: pd.DataFrame, label: Hashable, what: str) -> int:
     if label not in table.index:
         raise ValueError(f"Unknown {what} {label!r}. The labels start {table.index[:5].tolist()}.")
     return int(table.index.get_loc(label))
-
-
-def check_option(name: str, value: object, options: Collection[object]) -> None:
-    """Refuse a ``value`` that is not among ``options``."""
-    if value not in list(options):
-        raise ValueError(f"Unknown {name} {value!r}. Choose from {list(options)}.")

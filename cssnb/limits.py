@@ -1,4 +1,7 @@
-"""Size limits, checked before anything large is allocated."""
+"""What an argument may be: its size, its range or its options."""
+
+from collections.abc import Collection
+from numbers import Real
 
 import numpy as np
 
@@ -12,7 +15,20 @@ LIMITS = {
 
 
 def check_size(what: str, size: int | np.integer, limit: int | None = None) -> None:
-    """Refuse a ``size`` above the limit for ``what``."""
+    """Refuse a ``size`` above the limit for ``what``, before it is allocated."""
     limit = LIMITS[what] if limit is None else limit
     if size > limit:
         raise ValueError(f"Too many {what}: {size:,}. The limit is {limit:,}.")
+
+
+def check_range(name: str, value: object, low: float, high: float) -> float:
+    """``value`` as a float, if it is a number from ``low`` to ``high``."""
+    if not isinstance(value, Real) or not low <= float(value) <= high * (1 + 1e-12):
+        raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
+    return float(value)
+
+
+def check_option(name: str, value: object, options: Collection[object]) -> None:
+    """Refuse a ``value`` that is not among ``options``."""
+    if value not in list(options):
+        raise ValueError(f"Unknown {name} {value!r}. Choose from {list(options)}.")

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .chains import check_count, resolve_seed, stream
-from .labels import check_option
-from .limits import check_size
+from .limits import check_option, check_size
 from .network import Network
 
 #: Where each covariate is 1. An undirected network has no senders or receivers.

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .labels import People, check_option, people_table, position
-from .limits import check_size
+from .labels import People, people_table, position
+from .limits import check_option, check_size
 from .network import Network, pair_mask
 
 

@@ -9,7 +9,7 @@ import traitlets
 
 from cssnb import Beta
 from cssnb.charts import theme
-from cssnb.labels import check_option
+from cssnb.limits import check_option
 
 #: Shapes of a Beta: close together where a belief is vague, and on to a near point mass.
 SHAPES = [0.5, 0.7, 1, 1.1, 1.3, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30]

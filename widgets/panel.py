@@ -13,7 +13,7 @@ from IPython.display import DisplayHandle, display
 
 from cssnb import charts
 from cssnb.jit import notice
-from cssnb.labels import check_option
+from cssnb.limits import check_option
 
 from .controls import Button, State, row, text
 from .pictures import drawn_key

@@ -7,7 +7,7 @@ from cssnb import Beta, CSSModel, Population, Reports, koskinen_models
 from cssnb.charts.informants import GROUP_COLORS
 from cssnb.css.model import COMPETENCES
 from cssnb.css.partitions import as_partition
-from cssnb.labels import check_option
+from cssnb.limits import check_option
 
 from . import controls
 from .panel import Values

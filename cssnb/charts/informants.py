@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..labels import check_option
-from ..limits import check_size
+from ..limits import check_option, check_size
 from . import parts, theme
 from .figure import MAX_MARKS, Figure, Rows, Spec, chart, combine, heading, rows
 from .parts import Colors, Columns, axis, field, layer, layered, text, tips

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..labels import check_option
-from ..limits import check_size
+from ..limits import check_option, check_size
 from . import parts, theme
 from .distributions import curves, finite, histogram
 from .figure import Figure, Rows, chart, combine, heading, rows

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ..chains import resolve_seed, stream
-from ..labels import check_option, position
+from ..labels import position
+from ..limits import check_option, check_range
 from ..network import Network
 from ..reports import Reports
 from .checks import reverse_reports
-from .priors import check_range
 
 BIASES = ("rumour", "reciprocity", "transitivity")
 

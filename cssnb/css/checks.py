@@ -9,11 +9,10 @@ import pandas as pd
 from ..bitgraph import census
 from ..chains import check_count, resolve_seed, stream
 from ..graphstats import PredictiveCheck
-from ..limits import check_size
+from ..limits import check_range, check_size
 from ..reports import Reports
 from .model import COMPETENCES
 from .partitions import as_partition
-from .priors import check_range
 
 if TYPE_CHECKING:
     from .result import CSSFit

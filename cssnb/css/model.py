@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from frozendict import frozendict
 
+from ..limits import check_range
 from ..lsm.model import LatentSpaceModel
 from ..network import Network
 from .partitions import Category, PartitionLike, as_partition
-from .priors import Beta, PointMass, Population, Prior, check_range
+from .priors import Beta, PointMass, Population, Prior
 
 COMPETENCES = ("sensitivity", "specificity")
 Priors = Prior | Mapping[Any, Prior]

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from frozendict import frozendict
 
-from ..labels import attribute, check_option
-from ..limits import check_size
+from ..labels import attribute
+from ..limits import check_option, check_size
 from ..reports import Reports
 
 NAMES = ("pooled", "perceiver", "own", "role", "out_degree", "in_degree")

@@ -1,23 +1,17 @@
 """Priors for a probability: a Beta, a point mass, or a population whose Beta is learnt."""
 
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from ..limits import check_range
 
 MIN_SHAPE, MAX_SHAPE = 1e-3, 1e30
 #: A Beta this strong is a point mass to double precision, so the kernels need no special case.
 POINT_STRENGTH = 1e40
 #: The prior sd of the log of a population's spread.
 SPREAD_SD = 0.35
-
-
-def check_range(name: str, value: object, low: float, high: float) -> float:
-    """``value`` as a float, if it is a number from ``low`` to ``high``."""
-    if not isinstance(value, Real) or not low <= float(value) <= high * (1 + 1e-12):
-        raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
-    return float(value)
 
 
 def _short(x: float) -> str:

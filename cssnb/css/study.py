@@ -12,14 +12,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..chains import Chain, check_count, resolve_seed, run_chains, stream
-from ..labels import check_option
-from ..limits import check_size
+from ..limits import check_option, check_range, check_size
 from ..reports import Reports
 from .fit import fit_css
 from .koskinen import koskinen_models
 from .model import COMPETENCES, CSSModel
 from .partitions import freeze
-from .priors import Beta, Population, check_range
+from .priors import Beta, Population
 from .problem import prepare
 from .simulate import simulate_reports
 

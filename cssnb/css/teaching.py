@@ -8,8 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..chains import check_count, resolve_seed, stream
-from ..labels import check_option
-from ..limits import check_size
+from ..limits import check_option, check_size
 from ..network import Network
 from ..reports import Reports
 from . import kernels

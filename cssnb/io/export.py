@@ -11,8 +11,7 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..labels import check_option
-from ..limits import LIMITS, check_size
+from ..limits import LIMITS, check_option, check_size
 from ..network import Network
 from ..reports import Reports
 from .files import Source, replacing

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..labels import check_option
+from ..limits import check_option
 from ..network import Network
 from ..reports import Reports
 from .blocks import LISTS, Names, Options

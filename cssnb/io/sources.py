@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..labels import check_option
-from ..limits import LIMITS, check_size
+from ..limits import LIMITS, check_option, check_size
 from ..network import Network
 from . import matrices, tables, ucinet
 from .blocks import Block, Options, listed

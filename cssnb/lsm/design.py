@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..labels import check_option
-from ..limits import check_size
+from ..limits import check_option, check_size
 from ..network import Network
 from .families import FAMILIES
 from .model import LatentSpaceModel

@@ -7,8 +7,7 @@ import numpy as np
 from .. import hmc
 from ..chains import check_count, resolve_seed, run_chains, stream
 from ..diagnostics import FitWarning
-from ..labels import check_option
-from ..limits import check_size
+from ..limits import check_option, check_size
 from ..network import Network
 from .design import Design
 from .model import LatentSpaceModel

@@ -9,7 +9,7 @@ import pandas as pd
 from frozendict import frozendict
 
 from ..chains import check_count
-from ..labels import check_option
+from ..limits import check_option
 from .priors import InverseGamma, Normal
 
 LATENT_TERMS = (None, "distance", "inner")

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..chains import check_count, resolve_seed, stream
-from ..labels import check_option
-from ..limits import check_size
+from ..limits import check_option, check_size
 from ..network import Network
 from .design import Design
 from .model import LatentSpaceModel

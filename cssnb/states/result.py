@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..css.partitions import freeze
 from ..diagnostics import convergence_note, summarise, with_notes
-from ..labels import check_option
+from ..limits import check_option
 from ..network import Network
 from .data import StateData, Survey, prepare
 from .model import REVERSED, StateModel
