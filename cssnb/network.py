@@ -16,14 +16,45 @@ if TYPE_CHECKING:
     import networkx as nx
 
 
-def pair_mask(n: int, directed: bool, self_ties: bool = False) -> np.ndarray:
-    """Which cells of an (n, n) matrix are ties: the upper triangle alone when undirected."""
-    mask = np.ones((n, n), bool) if directed else np.triu(np.ones((n, n), bool))
-    np.fill_diagonal(mask, self_ties)
-    return mask
+class Pairs:
+    """Labelled actors and the pairs of them that can be tied: what a network and a survey share."""
+
+    actors: pd.DataFrame
+    directed: bool
+    self_ties: bool
+
+    @property
+    def n(self) -> int:
+        """The number of actors."""
+        return len(self.actors)
+
+    @property
+    def labels(self) -> list[Any]:
+        """The actors' labels, in matrix order."""
+        return self.actors.index.tolist()
+
+    @property
+    def pairs(self) -> np.ndarray:
+        """An (n, n) mask that holds each possible tie once: the upper triangle if undirected."""
+        mask = np.ones((self.n, self.n), bool)
+        mask = mask if self.directed else np.triu(mask)
+        np.fill_diagonal(mask, self.self_ties)
+        return mask
+
+    def name_pair(self, mask: np.ndarray) -> str:
+        """The labels of the first pair in an (n, n) mask, for messages."""
+        j, k = np.argwhere(mask)[0]
+        return f"{self.labels[j]!r} → {self.labels[k]!r}"
+
+    def aligned(self, other: "Network") -> np.ndarray:
+        """A network's matrix, with its actors in the order of these."""
+        order = other.actors.index.get_indexer(self.actors.index)
+        if other.n != self.n or (order < 0).any() or other.directed != self.directed:
+            raise ValueError("The networks must have the same actors, and be directed alike.")
+        return other.values[np.ix_(order, order)]
 
 
-class Network:
+class Network(Pairs):
     """A network of ``n`` actors, from an (n, n) array with senders in rows.
 
     Values are 0/1, counts or measurements; NaN is a missing tie. The diagonal is ignored unless
@@ -67,21 +98,6 @@ class Network:
         self.values = values
 
     @property
-    def n(self) -> int:
-        """The number of actors."""
-        return len(self.values)
-
-    @property
-    def labels(self) -> list[Any]:
-        """The actors' labels, in matrix order."""
-        return self.actors.index.tolist()
-
-    @property
-    def pairs(self) -> np.ndarray:
-        """An (n, n) mask that holds each possible tie once."""
-        return pair_mask(self.n, self.directed, self.self_ties)
-
-    @property
     def n_ties(self) -> int:
         """The number of ties that are observed and not zero."""
         return int(np.count_nonzero(np.nan_to_num(self.values[self.pairs])))
@@ -97,11 +113,6 @@ class Network:
         observed = int(self.pairs.sum()) - self.n_missing
         return self.n_ties / observed if observed else float("nan")
 
-    def name_pair(self, mask: np.ndarray) -> str:
-        """The labels of the first pair in an (n, n) mask, for messages."""
-        j, k = np.argwhere(mask)[0]
-        return f"{self.labels[j]!r} → {self.labels[k]!r}"
-
     def with_values(self, array: ArrayLike, name: str = "") -> "Network":
         """A network of the same actors and kind, with other ties."""
         return Network(
@@ -115,13 +126,6 @@ class Network:
     def squared_error(self, truth: "Network") -> float:
         """Σ (value − true value)² over the pairs that both networks hold."""
         return float(np.nansum((self.values - self.aligned(truth))[self.pairs] ** 2))
-
-    def aligned(self, other: "Network") -> np.ndarray:
-        """The other network's matrix, with its actors in this one's order."""
-        order = other.actors.index.get_indexer(self.actors.index)
-        if other.n != self.n or (order < 0).any() or other.directed != self.directed:
-            raise ValueError("The networks must have the same actors, and be directed alike.")
-        return other.values[np.ix_(order, order)]
 
     def same(self, name: str) -> np.ndarray:
         """Covariate: 1 where two actors share an attribute's value; NaN where one lacks it."""

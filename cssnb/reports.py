@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from .labels import People, people_table, position
 from .limits import check_option, check_size
-from .network import Network, pair_mask
+from .network import Network, Pairs
 
 
-class Reports:
+class Reports(Pairs):
     """What ``m`` informants say about the ties among ``n`` actors.
 
     ``array`` is (perceiver, sender, receiver), holding 1, 0, or NaN for no report;
@@ -146,24 +146,9 @@ class Reports:
         self.perceiver, self.sender, self.receiver, self.tie = columns
 
     @property
-    def n(self) -> int:
-        """The number of actors."""
-        return len(self.actors)
-
-    @property
     def m(self) -> int:
         """The number of informants."""
         return len(self.informants)
-
-    @property
-    def labels(self) -> list[Any]:
-        """The actors' labels, in matrix order."""
-        return self.actors.index.tolist()
-
-    @property
-    def pairs(self) -> np.ndarray:
-        """An (n, n) mask that holds each possible tie once."""
-        return pair_mask(self.n, self.directed, self.self_ties)
 
     @property
     def own(self) -> np.ndarray:

@@ -40,8 +40,7 @@ def plant_bias(
     if bias == "rumour":
         bias = reports.network(rng.random(np.count_nonzero(reports.pairs)) < 0.1)
     if isinstance(bias, Network):
-        belief = reports.network(np.zeros(reports.pairs.shape)).aligned(bias)
-        suggested = belief[reports.sender, reports.receiver] > 0
+        suggested = reports.aligned(bias)[reports.sender, reports.receiver] > 0
     elif bias == "reciprocity":
         if not reports.directed:
             raise ValueError("Undirected ties are all returned; choose another bias.")

@@ -104,7 +104,7 @@ def simulate_reports(
         truth.known = {name: values[0] for name, values in named.items()}
     elif truth is None:
         truth = like.network(draw_networks(like, model, 1, rng)[0], "Simulated truth")
-    z = like.network(np.zeros(like.pairs.shape)).aligned(truth)
+    z = like.aligned(truth)
     if not np.isin(z, (0, 1)).all():
         raise ValueError("`truth` must hold only 0 and 1, with no missing ties.")
     survey = like.with_ties(answer(like, category, competence, z, rng), truth)
