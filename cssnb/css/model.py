@@ -76,34 +76,9 @@ class CSSModel:
         given = getattr(self, "sensitivity" if self.tied else competence)
         return given if isinstance(given, Mapping) else {"all": given}
 
-    @property
-    def prior_groups(self) -> list[Hashable]:
-        """The keys of the priors' dicts, or ``["all"]``."""
-        given = [p for p in (self.sensitivity, self.specificity) if isinstance(p, Mapping)]
-        return list(dict.fromkeys(key for p in given for key in p)) or ["all"]
-
     def prior_keys(self, competence: str, categories: list[Category]) -> list[Hashable]:
-        """For each category, the key of its prior: the one that names most of its label."""
-        keys = {k: set(k) if isinstance(k, tuple) else {k} for k in self.priors(competence)}
-        chosen, used = [], {"all"}
-        for category in categories:
-            parts = set(category.parts)
-            rank = {k: (len(v), category.informant in v) for k, v in keys.items() if v <= parts}
-            used.update(rank)  # type: ignore[arg-type]
-            best = [k for k in rank if rank[k] == max(rank.values())] or ["all"]
-            chosen.append(best)
-        for key in keys:
-            if key not in used:
-                known = list(dict.fromkeys(p for c in categories for p in c.group + c.parts))
-                raise ValueError(
-                    f"`{competence}` has a prior for {key!r}, which is in no category's label. "
-                    f"The labels hold {known[:12]}."
-                )
-        for category, best in zip(categories, chosen, strict=True):
-            if len(best) > 1 or best[0] not in keys:
-                fault = f"several priors ({best})" if len(best) > 1 else "no prior"
-                raise ValueError(f"`{competence}` gives {fault} to the category '{category}'.")
-        return [best[0] for best in chosen]
+        """For each category, the key of its prior."""
+        return match_priors(competence, self.priors(competence), categories)
 
     def _key(self) -> tuple[Any, ...]:
         values = (getattr(self, f.name) for f in fields(self))
@@ -127,6 +102,32 @@ class CSSModel:
                 )
         line = f"CSSModel({', '.join(shown)})"
         return line if len(line) <= 88 else "CSSModel(\n    " + ",\n    ".join(shown) + ",\n)"
+
+
+def match_priors(
+    name: str, priors: Mapping[Hashable, Any], categories: list[Category]
+) -> list[Hashable]:
+    """For each category, the key in ``priors`` that names most of its label."""
+    keys = {k: set(k) if isinstance(k, tuple) else {k} for k in priors}
+    chosen, used = [], {"all"}
+    for category in categories:
+        parts = set(category.parts)
+        rank = {k: (len(v), category.informant in v) for k, v in keys.items() if v <= parts}
+        used.update(rank)  # type: ignore[arg-type]
+        best = [k for k in rank if rank[k] == max(rank.values())] or ["all"]
+        chosen.append(best)
+    for key in keys:
+        if key not in used:
+            known = list(dict.fromkeys(p for c in categories for p in c.group + c.parts))
+            raise ValueError(
+                f"`{name}` has a prior for {key!r}, which is in no category's label. "
+                f"The labels hold {known[:12]}."
+            )
+    for category, best in zip(categories, chosen, strict=True):
+        if len(best) > 1 or best[0] not in keys:
+            fault = f"several priors ({best})" if len(best) > 1 else "no prior"
+            raise ValueError(f"`{name}` gives {fault} to the category '{category}'.")
+    return [best[0] for best in chosen]
 
 
 def _tie_prior(given: Any) -> Any:

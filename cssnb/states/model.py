@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from frozendict import frozendict
 
-from ..css.model import CSSModel
+from ..css.model import match_priors
 from ..css.partitions import Category, PartitionLike, as_partition
 from ..limits import check_size
 
@@ -110,13 +110,13 @@ class StateModel:
         """Whether the states are those of a dyad."""
         return self.states == DYADS
 
-    def priors(self, name: str = "prior") -> Mapping[Hashable, Any]:
+    def priors(self) -> Mapping[Hashable, Any]:
         """The tables of pseudo-counts as a dict, keyed "all" if there is one."""
         return self.prior if isinstance(self.prior, Mapping) else {"all": self.prior}
 
     def pseudo_counts(self, categories: list[Category]) -> np.ndarray:
         """The (category, state, answer) prior. It must tell every two states apart."""
-        keys = CSSModel.prior_keys(self, "prior", categories)  # type: ignore[arg-type]
+        keys = match_priors("prior", self.priors(), categories)
         counts = np.array([self.priors()[key] for key in keys])
         means = counts / counts.sum(axis=2, keepdims=True)
         for a, b in zip(*np.triu_indices(len(self.states), 1), strict=True):
