@@ -1,6 +1,5 @@
 """Comparing models of one survey by how well they predict reports that they have not seen."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..chains import check_count, resolve_seed, stream
-from ..diagnostics import FitWarning, rough_rhat
+from ..diagnostics import rough_rhat
+from ..lsm.scores import score_table, warn_rough
 from ..reports import Reports
 from .fit import fit_css
 from .model import CSSModel
@@ -56,19 +56,11 @@ def compare_held_out(
             settings = {"seed": seed, "chains": chains, "draws": draws, **options, "warn": False}
             fit = fit_css(reports.select(~hidden), kept, **settings)
             if draws < 4 or max(rough_rhat(_halves(x)) for x in fit.draws.values()) > 1.2:
-                note = f"The chains of {name!r} disagree, so its score is rough. Raise `draws`."
-                warnings.warn(note, FitWarning, stacklevel=2)
+                warn_rough(name)
             yes[hidden] = _chance_of_yes(fit, cell[hidden], category[hidden])
         with np.errstate(divide="ignore"):
             by_dyad.append(np.bincount(dyad, np.log(np.where(reports.tie, yes, 1 - yes))))
-    scores = np.array(by_dyad)
-    gaps = scores - scores[scores.sum(axis=1).argmax()]
-    columns = {
-        "log_score": scores.sum(axis=1),
-        "difference": gaps.sum(axis=1),
-        "se": gaps.std(axis=1) * np.sqrt(gaps.shape[1]),
-    }
-    return pd.DataFrame(columns, pd.Index(list(models), name="model"))
+    return score_table(list(models), by_dyad)
 
 
 def _halves(draws: np.ndarray) -> np.ndarray:

@@ -24,6 +24,24 @@ def auc(scores: np.ndarray, tied: np.ndarray) -> float:
     return float((ranks[tied].sum() - ties * (ties + 1) / 2) / (ties * others))
 
 
+def score_table(names: list[str], by_dyad: list[np.ndarray]) -> pd.DataFrame:
+    """Each model's total log score, its difference from the best, and that one's standard error."""
+    scores = np.array(by_dyad)
+    gaps = scores - scores[scores.sum(axis=1).argmax()]
+    columns = {
+        "log_score": scores.sum(axis=1),
+        "difference": gaps.sum(axis=1),
+        "se": gaps.std(axis=1) * np.sqrt(gaps.shape[1]),
+    }
+    return pd.DataFrame(columns, pd.Index(names, name="model"))
+
+
+def warn_rough(name: str) -> None:
+    """Warn whoever asked for scores that the chains of one model disagree."""
+    note = f"The chains of {name!r} disagree, so its score is rough. Raise `draws`."
+    warnings.warn(note, FitWarning, stacklevel=3)
+
+
 def cross_validate(
     net: Network,
     models: Mapping[str, LatentSpaceModel],
@@ -63,16 +81,13 @@ def cross_validate(
             rest = net.with_values(np.where(hidden, np.nan, net.values))
             fit = fit_lsm(rest, model, seed=seed, chains=chains, draws=draws, warn=False, **options)
             if fit.convergence_note and fit.summary()["rhat"].max() > 1.2:
-                note = f"The chains of {name!r} disagree, so its score is rough. Raise `draws`."
-                warnings.warn(note, FitWarning, stacklevel=2)
+                warn_rough(name)
             hidden &= scored
             logs[hidden] = fit.log_predictive(net)[hidden]
             chance[hidden], mean[hidden] = fit.tie_probability[hidden], fit.expected_ties[hidden]
         y = net.values[scored]
-        rows.append((logs.sum(), auc(chance[scored], y > 0), np.mean((mean[scored] - y) ** 2)))
+        rows.append((auc(chance[scored], y > 0), np.mean((mean[scored] - y) ** 2)))
         by_dyad.append((logs + logs.T)[dyads])
-    table = pd.DataFrame(rows, list(models), ["log_score", "auc", "squared_error"])
-    gaps = np.array(by_dyad) - by_dyad[table["log_score"].argmax()]
-    table.insert(1, "difference", gaps.sum(axis=1))
-    table.insert(2, "se", gaps.std(axis=1) * np.sqrt(gaps.shape[1]))
-    return table.rename_axis("model")
+    table = score_table(list(models), by_dyad)
+    table[["auc", "squared_error"]] = rows
+    return table
