@@ -19,7 +19,8 @@ SWAPS_PER_TIE = 20
 NEWTON_STEPS = 40
 
 
-def _check_network(net: Network, signed: bool = False) -> None:
+def check_network(net: Network, signed: bool = False) -> None:
+    """Refuse anything but a network with a pair in it, and negative ties unless ``signed``."""
     if not isinstance(net, Network):
         raise TypeError(f"Expected a Network, not {type(net).__name__}.")
     if net.n < 2:
@@ -33,7 +34,7 @@ def _check_network(net: Network, signed: bool = False) -> None:
 
 def describe(net: Network) -> pd.Series:
     """Density, the spread of degrees, reciprocity and transitivity. Any value above 0 is a tie."""
-    _check_network(net)
+    check_network(net)
     z = net.values
     rows: dict[str, ArrayLike] = {"actors": net.n, "ties": net.n_ties, "density": net.density}
     sent, received = graphstats.out_degree(z), graphstats.in_degree(z)
@@ -58,7 +59,7 @@ def permutation_test(
     default, mutual dyads and transitive triples. Any value above 0 is a tie. Missing ties and
     self-ties stay where they are. An undirected network keeps its degrees.
     """
-    _check_network(net)
+    check_network(net)
     check_count("permutations", permutations)
     check_size("permutations", permutations, 1_000_000)
     if statistics is None:
@@ -137,7 +138,7 @@ def balance(net: Network) -> pd.DataFrame:
     """
     from scipy.special import comb
 
-    _check_network(net, signed=True)
+    check_network(net, signed=True)
     if net.directed:
         raise ValueError("Balance needs an undirected network, with ties above and below 0.")
     apart = ~np.eye(net.n, dtype=bool)
@@ -166,7 +167,7 @@ def logistic_regression(
     from .lsm.model import LatentSpaceModel
     from .lsm.posterior import Posterior
 
-    _check_network(net)
+    check_network(net)
     seen = net.pairs & ~np.isnan(net.values) & ~np.eye(net.n, dtype=bool)
     other = seen & (net.values != 0) & (net.values != 1)
     if other.any():
@@ -183,9 +184,14 @@ def logistic_regression(
     back = np.diag(1 / scale)
     back[0] -= centre / scale
     estimate, se = back @ coefficients, np.sqrt(np.diag(back @ covariance @ back.T))
+    return wald_table(estimate, se, pd.Index(names, name="parameter"))
+
+
+def wald_table(estimate: np.ndarray, se: np.ndarray, index: pd.Index) -> pd.DataFrame:
+    """Estimates with their standard errors and 95% Wald intervals."""
     reach = NormalDist().inv_cdf(0.975) * se
     table = {"estimate": estimate, "se": se, "lower": estimate - reach, "upper": estimate + reach}
-    return pd.DataFrame(table, pd.Index(names, name="parameter"))
+    return pd.DataFrame(table, index)
 
 
 def _newton(x: np.ndarray, y: np.ndarray, names: list[str]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,11 +1,10 @@
 """A placebo test: how often plain regression finds an effect in tossed coins."""
 
-from statistics import NormalDist
-
 import numpy as np
 import pandas as pd
 
 from .chains import check_count, resolve_seed, stream
+from .dependence import check_network, wald_table
 from .limits import check_option, check_size
 from .network import Network
 
@@ -34,8 +33,7 @@ def placebo_test(
     that is ``significant``. The coins have no effect, so honest intervals would make it so in 5% of
     the rows. Any value above 0 is a tie. Tosses that leave the estimate unbounded are left out.
     """
-    if not isinstance(net, Network):
-        raise TypeError(f"placebo_test needs a cssnb.Network, not {type(net).__name__}.")
+    check_network(net, signed=True)
     check_option("coin", coin, coins_for(net))
     check_count("tosses", tosses)
     check_size("coins", tosses * net.n, 20_000_000)
@@ -59,8 +57,5 @@ def placebo_test(
     bounded = np.flatnonzero(counts.all(axis=0))
     counts = counts[:, bounded]
     estimate, se = [1, -1, -1, 1] @ np.log(counts), np.sqrt((1 / counts).sum(axis=0))
-    reach = NormalDist().inv_cdf(0.975) * se
-    table = {"estimate": estimate, "se": se, "lower": estimate - reach, "upper": estimate + reach}
-    return pd.DataFrame(
-        table | {"significant": np.abs(estimate) > reach}, pd.Index(bounded + 1, name="toss")
-    )
+    table = wald_table(estimate, se, pd.Index(bounded + 1, name="toss"))
+    return table.assign(significant=(table["lower"] > 0) | (table["upper"] < 0))
