@@ -1,4 +1,4 @@
-"""The real datasets' files: where each is published, its hash, and whom to cite."""
+"""The real datasets' files: where each is published, and its hash."""
 
 import os
 from pathlib import Path
@@ -8,10 +8,9 @@ TIMEOUT = 5  # seconds of silence before a download gives up
 
 
 class Source(NamedTuple):
-    """The web folder that holds a file, the study that it records, and its SHA-256."""
+    """The web folder that holds a file, and the file's SHA-256."""
 
     folder: str
-    citation: str
     sha256: str
 
 
@@ -26,37 +25,23 @@ BALLARD = _github(
     "feb1ad59d7d329d71a93679e593d7724fe965e67",
 )
 
-KRACKHARDT = "Krackhardt (1987), Social Networks 9, 109-134"
-HANSELL = "Hansell (1984), Social Psychology Quarterly 47, 316-328"
-READ = "Read (1954), Southwestern Journal of Anthropology 10, 1-43"
-SAMPSON = "Sampson (1968), A Novitiate in a Period of Change, PhD thesis, Cornell University"
-BERNARD = "Bernard, Killworth and Sailer (1980), Social Networks 2, 191-218"
-
 FILES = {
     "KRACKAD.DAT": Source(
-        PAJEK, KRACKHARDT, "94b9e5da4d8f6d1c43cd68965653f4bc62839cb0a0b197c027267213f5538fd9"
+        PAJEK, "94b9e5da4d8f6d1c43cd68965653f4bc62839cb0a0b197c027267213f5538fd9"
     ),
     "KRACKFR.DAT": Source(
-        PAJEK, KRACKHARDT, "d8a2ffb9b5956c94a856656f0cf55887168a5815ec7d19beb01f7468aee026bd"
+        PAJEK, "d8a2ffb9b5956c94a856656f0cf55887168a5815ec7d19beb01f7468aee026bd"
     ),
-    "attr.txt": Source(
-        IBM3M, KRACKHARDT, "dc39246373231264bc98eff796d3750852716fddfe5ce22920e1d17547a7c4f8"
-    ),
+    "attr.txt": Source(IBM3M, "dc39246373231264bc98eff796d3750852716fddfe5ce22920e1d17547a7c4f8"),
     "hansell_el.txt": Source(
-        BALLARD, HANSELL, "332a49717a4b74f1c694a027610e772c1cd8b990571b472fe92412943016e24a"
+        BALLARD, "332a49717a4b74f1c694a027610e772c1cd8b990571b472fe92412943016e24a"
     ),
-    "GAMA.DAT": Source(
-        PAJEK, READ, "f4eab6ee42a7204ae62b7751a8e50a3c22c5e54b88e7caf5d29514676ca2af43"
-    ),
+    "GAMA.DAT": Source(PAJEK, "f4eab6ee42a7204ae62b7751a8e50a3c22c5e54b88e7caf5d29514676ca2af43"),
     "SAMPSON.DAT": Source(
-        PAJEK, SAMPSON, "ee427d7e13ce8defa09a880662134e673d558404e13eb2c8a95006b5175568b1"
+        PAJEK, "ee427d7e13ce8defa09a880662134e673d558404e13eb2c8a95006b5175568b1"
     ),
-    "BKOFF.DAT": Source(
-        PAJEK, BERNARD, "b9c37e8cdf6800d7d85fe947c62960be6ab502d963cf1ae84ac1e2080b9aba40"
-    ),
-    "BKFRAT.DAT": Source(
-        PAJEK, BERNARD, "ae82c627943f5760bfe1716d4c0b59154c6747570cc9ca03f78e89e3cf935b91"
-    ),
+    "BKOFF.DAT": Source(PAJEK, "b9c37e8cdf6800d7d85fe947c62960be6ab502d963cf1ae84ac1e2080b9aba40"),
+    "BKFRAT.DAT": Source(PAJEK, "ae82c627943f5760bfe1716d4c0b59154c6747570cc9ca03f78e89e3cf935b91"),
 }
 
 

@@ -27,12 +27,12 @@ def plain(spec: dict[str, Any]) -> str:
     return f"<{spec.get('description') or 'Chart'}>"
 
 
-def png(spec: dict[str, Any], scale: float = STILL_SCALE) -> bytes:
+def png(spec: dict[str, Any]) -> bytes:
     """A Vega-Lite specification as a PNG with a palette, a third of the size of a full one."""
     import vl_convert
     from PIL import Image
 
-    full = vl_convert.vegalite_to_png(spec, scale=scale, allowed_base_urls=[])
+    full = vl_convert.vegalite_to_png(spec, scale=STILL_SCALE, allowed_base_urls=[])
     image = Image.open(io.BytesIO(full)).convert("RGB")
     small = image.quantize(96, Image.Quantize.MAXCOVERAGE)
     # Quantising tints flat areas, so the commonest colours are put back exactly.

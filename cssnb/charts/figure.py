@@ -57,10 +57,6 @@ class Figure:
 
         return build(_with_data(self.view, lambda name: {"values": self.datasets[name]}))
 
-    def png(self) -> bytes:
-        """The figure as a compact PNG."""
-        return display.png(self.to_dict())
-
     def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> display.Bundle:
         return display.bundle(self.to_dict())
 

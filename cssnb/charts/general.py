@@ -49,7 +49,7 @@ def lines(
     *,
     band: tuple[Hashable, Hashable] | None = None,
     points: bool | None = None,
-    dashed: Iterable[str] = ("prior", "pinned"),
+    dashed: Iterable[str] = parts.DASHED,
     colors: Colors = None,
     log_x: bool = False,
     log_y: bool = False,
@@ -186,11 +186,9 @@ def bars(
     return parts.marked(figure, **{up: mark})
 
 
-def _pixels(values: np.ndarray, domain: Domain, log: bool) -> np.ndarray:
+def _pixels(values: np.ndarray, domain: Domain) -> np.ndarray:
     """Roughly how far along its axis each value lies, from 0 to 1."""
-    both = np.append(values, domain or [])
-    both = np.log(both) if log else both
-    return both[: len(values)] / (np.ptp(both) or 1) if len(values) else values
+    return values / (np.ptp(np.append(values, domain or [])) or 1) if len(values) else values
 
 
 @chart
@@ -203,8 +201,6 @@ def scatter(
     labels: bool | Hashable = None,
     diagonal: bool = False,
     colors: Colors = None,
-    log_x: bool = False,
-    log_y: bool = False,
     mark_x: Marks = None,
     mark_y: Marks = None,
     x_domain: Domain = None,
@@ -228,13 +224,12 @@ def scatter(
     groups = np.full(len(table), "", object) if color is None else text(column(table, color))
     check_size("colours for one chart", len(set(groups)), MAX_SERIES)
     keep = parts.within(xy[0], x_domain) & parts.within(xy[1], y_domain)
-    keep &= ((xy > 0) | ~np.array([[log_x], [log_y]])).all(0)
     points = {"x": xy[0, keep], "y": xy[1, keep], "label": names[keep], "series": groups[keep]}
     data = {}
     x_title, y_title = x_title or str(x), y_title or str(y)
     if diagonal:
         x_domain, y_domain = x_domain or y_domain, y_domain or x_domain
-    place = {"x": axis("x", x_title, x_domain, log_x), "y": axis("y", y_title, y_domain, log_y)}
+    place = {"x": axis("x", x_title, x_domain), "y": axis("y", y_title, y_domain)}
     tip = tips(label="point", x=(x_title, NUMBER), y=(y_title, NUMBER))
     crowd = max(len(table), 30) / 30
     dot = {"type": "circle", "size": max(14, 95 / crowd**0.4), "opacity": 0.85 / crowd**0.2}
@@ -249,8 +244,8 @@ def scatter(
     span = span if diagonal else []
     if labels is not False:
         pixels = [
-            _pixels(points["x"], x_domain or span, log_x) * width,
-            _pixels(points["y"], y_domain or span, log_y) * height,
+            _pixels(points["x"], x_domain or span) * width,
+            _pixels(points["y"], y_domain or span) * height,
         ]
         named, captions = parts.captions(np.array(pixels), points["label"], None, **place)
         layers.append(named)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..css.model import COMPETENCES
 from ..limits import check_option, check_size
 from . import parts, theme
 from .figure import MAX_MARKS, Figure, Rows, Spec, chart, combine, heading, rows
 from .parts import Colors, Columns, axis, field, layer, layered, text, tips
 
-COMPETENCES = ("sensitivity", "specificity")
 GROUP_COLORS = ("#8856a7", theme.GREEN, theme.VERMILION, theme.PINK, theme.SKY)
 MAX_CATEGORIES = 2_000
 PANELS = 28
@@ -155,7 +155,6 @@ def roc_plane(
     truth: Any = None,
     pinned: Any = None,
     colors: Colors = None,
-    labels: bool = True,
     title: str | None = None,
     width: float = 380,
     height: float = 380,
@@ -164,7 +163,7 @@ def roc_plane(
 
     The top left corner is a perfect informant, and the diagonal one who guesses. ``truth`` and
     ``pinned`` are as in :func:`competence_intervals`, and are joined to the estimates by lines.
-    With ``labels``, informants are named where there is room.
+    Informants are named where there is room.
     """
     hit, reject = _columns(fit, prob)
     at: dict[str, Any] = {"x": 1 - reject["mean"], "y": hit["mean"]}
@@ -214,7 +213,7 @@ def roc_plane(
     if truth is not None:
         layers += [layer("truth", link, x=x, y=y, **parts.FAR_CORNER), parts.truths(36, x=x, y=y)]
     layers.append(layer("points", dot, x=x, y=y, color=paint, tooltip=tip))
-    if labels and len(hit["label"]) * 2000 <= width * height:
+    if len(hit["label"]) * 2000 <= width * height:
         pixels = np.array([at["x"] * width, at["y"] * height])
         names, captions = parts.captions(pixels, hit["label"], (width, height), x=x, y=y)
         layers.append(names)

@@ -19,6 +19,7 @@ Columns = dict[str, np.ndarray]
 Marks = float | Mapping[str, float] | None
 
 FAR_CORNER = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
+DASHED = ("prior", "pinned")
 MAX_CAPTIONS = 200
 CROSS = "M-1,-1L1,1M-1,1L1,-1"
 GUIDE = {"color": theme.GREY, "strokeWidth": 1.6, "strokeDash": [5, 3]}
@@ -121,7 +122,7 @@ def series(
     return {**field("series", "nominal"), "scale": scale, "legend": shown}
 
 
-def dashes(color: Spec, dashed: Iterable[str] = ("prior", "pinned")) -> Spec:
+def dashes(color: Spec, dashed: Iterable[str] = DASHED) -> Spec:
     """The dash channel that goes with a colour channel from :func:`series`."""
     domain, broken = color["scale"]["domain"], set(dashed)
     pattern = [theme.DASH if name in broken else theme.SOLID for name in domain]

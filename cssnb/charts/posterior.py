@@ -217,15 +217,11 @@ def predictive_check(
     check: "PredictiveCheck",
     names: Iterable[str] | None = None,
     *,
-    domains: Mapping[str, Domain] | None = None,
     title: str | None = None,
     width: float | None = None,
     height: float = 130,
 ) -> Figure:
-    """Each statistic as observed, against its replicates under a model or under permutation.
-
-    ``domains`` fixes the horizontal axis of a statistic, by name.
-    """
+    """Each statistic as observed, against its replicates under a model or under permutation."""
     chosen = list(
         check.observed.index if names is None else [names] if isinstance(names, str) else names
     )
@@ -237,7 +233,6 @@ def predictive_check(
             check.simulated[name],
             mark={"observed": check.observed[name]},
             colors={"values": theme.SKY},
-            x_domain=(domains or {}).get(name),
             x_title=str(name).replace("_", " "),
             width=width or min(440, 780 / columns - 20),
             height=height,

@@ -124,7 +124,6 @@ class Walk:
     networks: np.ndarray  #: (step, n, n)
     arcs: np.ndarray
     log_posterior: np.ndarray
-    acceptance: float
 
     @property
     def tie_probability(self) -> np.ndarray:
@@ -150,12 +149,12 @@ def _begin(
     return joint, cells
 
 
-def _walk(reports: Reports, cells: np.ndarray, scores: np.ndarray, acceptance: float) -> Walk:
+def _walk(reports: Reports, cells: np.ndarray, scores: np.ndarray) -> Walk:
     networks = np.zeros((len(cells), reports.n, reports.n), np.int8)
     networks[:, reports.pairs] = cells
     if not reports.directed:
         networks |= networks.transpose(0, 2, 1)
-    return Walk(networks, cells.sum(axis=1), scores, acceptance)
+    return Walk(networks, cells.sum(axis=1), scores)
 
 
 def metropolis(
@@ -183,7 +182,7 @@ def metropolis(
     np.logical_xor.at(changes, (taken // thin + 1, cell[taken]), True)
     cells = np.logical_xor.accumulate(changes[:-1]) ^ first
     scores = level + np.append(0, np.nancumsum(gains))[::thin]
-    return _walk(reports, cells, scores if np.isfinite(level) else joint(cells), len(taken) / steps)
+    return _walk(reports, cells, scores if np.isfinite(level) else joint(cells))
 
 
 def gibbs(
@@ -211,7 +210,7 @@ def gibbs(
     for _ in range(steps // thin):
         kernels.run(*arrays, -thin, 0, 0, scorer.rng)
         cells.append(scorer.state.ties[problem.pattern_of] == 1)
-    return _walk(reports, np.array(cells), joint(np.array(cells)), 1.0)
+    return _walk(reports, np.array(cells), joint(np.array(cells)))
 
 
 def _posterior_cells(fit: CSSFit) -> np.ndarray:

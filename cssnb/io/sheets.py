@@ -23,11 +23,11 @@ CHUNK = 1_000_000  # cells parsed at a time
 class Sheet:
     """Rows of cells. ``name`` is for messages; ``label`` is the sheet's name or the file's stem."""
 
-    def __init__(self, name: str, label: str, cells: Any = ()) -> None:
-        self.name, self.label, self.cells = name, label, cells
+    def __init__(self, name: str, label: str) -> None:
+        self.name, self.label = name, label
 
     def _cells(self) -> Iterator[Sequence[Any]]:
-        return iter(self.cells)
+        raise NotImplementedError
 
     def rows(self) -> Iterator[list[str]]:
         """Each row, without the blank cells at its end."""
@@ -159,6 +159,8 @@ def workbook(file: File) -> dict[str, Sheet]:
             ) from None
 
     class Worksheet(Sheet):
+        cells: Sequence[list[str]] = ()
+
         def _cells(self) -> Iterator[Sequence[Any]]:
             if not self.cells:
                 found = attempt(book.get_sheet_by_name, self.label, load_merged_cells=False)

@@ -24,7 +24,7 @@ def register(monkeypatch, tmp_path):
 
     def at(port):
         digest = hashlib.sha256(CONTENT).hexdigest()
-        source = registry.Source(f"http://127.0.0.1:{port}/", "", digest)
+        source = registry.Source(f"http://127.0.0.1:{port}/", digest)
         monkeypatch.setattr(registry, "FILES", {NAME: source})
         return tmp_path / "cache"
 
