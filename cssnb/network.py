@@ -123,6 +123,14 @@ class Network(Pairs):
         """The number of pairs, observed in both networks, on which they differ."""
         return int((np.abs(self.values - self.aligned(other))[self.pairs] > 0).sum())
 
+    def expected_distance(self, other: "Network | None" = None) -> float:
+        """For tie probabilities: on how many pairs the true network differs from ``other``.
+
+        It is an expected number. By default, ``other`` keeps the ties that are above ½.
+        """
+        guess = self.values > 0.5 if other is None else self.aligned(other)
+        return float(np.nansum(np.abs(self.values - guess)[self.pairs]))
+
     def squared_error(self, truth: "Network") -> float:
         """Σ (value − true value)² over the pairs that both networks hold."""
         return float(np.nansum((self.values - self.aligned(truth))[self.pairs] ** 2))

@@ -5,9 +5,10 @@ import sys
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
-from uuid import uuid4
 
 from platformdirs import user_cache_path
+
+from cssnb.io.files import replacing
 
 # vl-convert takes 75 MB that it never gives back, so it runs in a process of its own.
 _MAKE = """
@@ -28,7 +29,6 @@ def vega_bundle() -> bytes:
     script = subprocess.run([sys.executable, "-c", _MAKE], capture_output=True, check=True).stdout
     with suppress(OSError):  # with no cache to write to, each kernel makes its own
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{uuid4().hex}")
-        draft.write_bytes(script)
-        draft.replace(path)
+        with replacing(path) as stream:
+            stream.write(script)
     return script

@@ -11,7 +11,7 @@ from cssnb.css.checks import ReportCheck
 
 from . import controls, fitting, pictures
 from .panel import Panel, Values
-from .source import given, script, variable
+from .source import given, given_model, script
 from .stage import Frame
 
 SHARED: dict[str, Any] = {"title": "Errors in common", "label": "sd", "domain": (-3, 3)}
@@ -24,8 +24,7 @@ def shared_bias(reports: Reports | None = None, model: CSSModel | None = None) -
     A survey with no known truth opens as it is, with the bias at zero.
     """
     data, source = given(reports, "reports", datasets.firm)
-    named = "model = CSSModel()" if model is None else variable(model, "model")
-    chosen = CSSModel() if model is None else model
+    chosen, named = given_model(model)
 
     def draw(v: Values, quick: bool) -> Frame:
         holders = data.informants.index[: v.holders]
@@ -34,12 +33,12 @@ def shared_bias(reports: Reports | None = None, model: CSSModel | None = None) -
         if not len(survey):
             raise ValueError("No report is left. Give the bias to fewer informants, or keep them.")
         fit = fitting.refit(survey, chosen, quick)
-        check, p = fit.check(100 if quick else 200), fit.tie_probability[data.pairs]
+        check = fit.check(100 if quick else 200)
         figures = {"network": pictures.matrix(fit.network, "Posterior ties", 215, data.truth)}
         if len(check.pairs) > 1:
             figures["pairs"] = charts.heat_table.figure(check.pairs, **SHARED)
         figures["checks"] = _histograms(check)
-        failed, expected = check.failed(), np.minimum(p, 1 - p).sum()
+        failed, expected = check.failed(), fit.network.expected_distance()
         facts = {
             **fitting.tie_count(fit, quick),
             "Expected errors": f"{fitting.number(expected, quick, 0)}\nif ties above ½ are kept",

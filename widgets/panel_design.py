@@ -10,7 +10,7 @@ from cssnb.charts import theme
 
 from . import controls, fitting, pictures
 from .panel import Panel, Values
-from .source import given, script, variable
+from .source import given, given_model, script
 from .stage import Frame
 
 ERRORS = "Expected errors"
@@ -21,8 +21,7 @@ COLORS = {FEWER: theme.GREY, LESS: theme.BLUE, HERE: theme.VERMILION}
 def survey_design(reports: Reports | None = None, model: CSSModel | None = None) -> Panel:
     """Drop informants, or a share of their reports on own and on others' ties, at random."""
     data, source = given(reports, "reports", datasets.firm)
-    named = "model = CSSModel()" if model is None else variable(model, "model")
-    chosen = CSSModel() if model is None else model
+    chosen, named = given_model(model)
     most = max(int(data.tally()[1].max()), 1)
 
     def thin(informants: int, own: float, others: float, seed: int) -> Reports:
@@ -30,11 +29,9 @@ def survey_design(reports: Reports | None = None, model: CSSModel | None = None)
         answered = rng.permutation(data.m)[data.perceiver] < informants
         return data.select(answered & (rng.random(len(data)) < np.where(data.own, own, others)))
 
-    def doubt(probability: np.ndarray) -> float:
-        return float(np.minimum(probability, 1 - probability)[data.pairs].sum())
-
     def point(series: str, fit: CSSFit) -> dict[str, Any]:
-        return {"design": series, "Reports": len(fit.reports), ERRORS: doubt(fit.tie_probability)}
+        errors = fit.network.expected_distance()
+        return {"design": series, "Reports": len(fit.reports), ERRORS: errors}
 
     designs = [(FEWER, max(round(share * data.m), 1), 1.0) for share in (0.15, 0.3, 0.5, 0.75, 1)]
     designs += [(LESS, data.m, share) for share in (0, 0.1, 0.25, 0.45, 0.7, 1)]
@@ -47,7 +44,7 @@ def survey_design(reports: Reports | None = None, model: CSSModel | None = None)
         if not len(kept):
             raise ValueError("No report is left. Keep more informants or more reports.")
         fit, asked = fitting.patient_refit(kept, chosen, quick), kept.tally()[1]
-        expected = doubt(fit.tie_probability)
+        expected = fit.network.expected_distance()
         coverage = kept.network(np.where(asked, asked, np.nan))
         figures = {
             "asked": pictures.small_matrix(

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from cssnb import Beta, CSSFit, CSSModel, Network, Reports, charts, datasets
+from cssnb import Beta, CSSModel, Reports, charts, datasets
 from cssnb.charts import theme
 
 from . import controls, fitting, pictures
@@ -40,7 +40,8 @@ def limits(reports: Reports | None = None) -> Panel:
     @cache
     def journey(target: str) -> pd.DataFrame:
         def gap(path: str, a: float) -> float:
-            return _gap(fitting.refit(data, limit_model(target, path, a), True), nets[target])
+            fit = fitting.refit(data, limit_model(target, path, a), True)
+            return fit.network.expected_distance(nets[target])
 
         strengths = [1, 10, 30, 100, 300, 10**3, 10**4, 10**5, 10**7, 10**10]
         gaps = {name: [gap(path, a) for a in strengths] for path, name in PATHS.items()}
@@ -63,7 +64,8 @@ def limits(reports: Reports | None = None) -> Panel:
         }
         facts = fitting.tie_count(fit, quick)
         for target, net in nets.items():
-            gap = fitting.number(_gap(fit, net), quick, 2 if target == v.target else 1)
+            digits = 2 if target == v.target else 1
+            gap = fitting.number(fit.network.expected_distance(net), quick, digits)
             facts[f"From {TARGETS[target]}"] = f"{gap}\nties differ; it has {net.n_ties:,}"
         told = fitting.described(fit, quick)
         told["key"] = pictures.key("the target", None)
@@ -84,8 +86,3 @@ def limits(reports: Reports | None = None) -> Panel:
         study=data.name,
         refine=True,
     )
-
-
-def _gap(fit: CSSFit, target: Network) -> float:
-    """The expected number of ties on which the true network differs from a target."""
-    return float(np.nansum(np.abs(fit.tie_probability - target.values)[target.pairs]))

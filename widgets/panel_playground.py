@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cssnb import LatentSpaceModel, Network, charts, graphstats
+from cssnb import LatentSpaceModel, Network, charts, graphstats, simulate_network
 from cssnb.charts import theme
-from cssnb.lsm.simulate import simulate_network
 
 from . import controls, pictures
 from .panel import Changes, Panel, Values
@@ -42,8 +41,8 @@ def latent_playground(net: Network | None = None) -> Panel:
         model = LatentSpaceModel(v.latent, sender=True, receiver=True)
         effects = {"sender_var": v.sender_var, "receiver_var": v.receiver_var}
         effects = effects if like.directed else {"sociality_var": v.sender_var}
-        known, xy = {"intercept": v.intercept, **effects}, np.array(v.positions)
-        simulated = simulate_network(model, like, positions=v.spread * xy, seed=v.seed, **known)
+        settings, xy = {"intercept": v.intercept, **effects, "seed": v.seed}, np.array(v.positions)
+        simulated = simulate_network(model, like, positions=v.spread * xy, **settings)
         chance = simulated.known["tie_probability"]
         many = np.random.default_rng(0).random((size, like.n, like.n)) < chance
         many = many if like.directed else np.triu(many) | np.triu(many).transpose(0, 2, 1)
@@ -80,13 +79,12 @@ def latent_playground(net: Network | None = None) -> Panel:
             )
             side.append(pictures.without(spread, "y"))
         figures["side"] = charts.combine(side, columns=1)
-        arguments = ", ".join(f"{name}={value}" for name, value in known.items())
+        arguments = ", ".join(f"{name}={value}" for name, value in settings.items())
         code = script(
-            "from cssnb.lsm.simulate import simulate_network",
             source,
             f'model = LatentSpaceModel("{v.latent}", sender=True, receiver=True)',
             f"z = {v.spread} * np.array({xy.tolist()})",
-            f"fit = simulate_network(model, net, positions=z, seed={v.seed}, {arguments})",
+            f"fit = cssnb.simulate_network(model, net, positions=z, {arguments})",
         )
         status = "Every setting uses the same random numbers. “Chance” is the expected density."
         key = {"— one-way": theme.GREY, "— mutual": theme.NAVY} if like.directed else {}

@@ -5,7 +5,7 @@ from typing import Any
 
 from IPython import get_ipython
 
-from cssnb import Network, Reports
+from cssnb import CSSModel, Network, Reports
 
 _KINDS = {"reports": Reports, "net": Network}
 
@@ -18,6 +18,13 @@ def given(data: Any, name: str, default: Callable[[], Any] | None = None) -> tup
         kind, found = _KINDS[name].__name__, type(data).__name__
         raise TypeError(f"This panel takes a cssnb.{kind} object, not {found}.")
     return data, variable(data, name)
+
+
+def given_model(model: CSSModel | None) -> tuple[CSSModel, str]:
+    """The model, or else the default one, and the line of code that binds it to ``model``."""
+    if model is None:
+        return CSSModel(), "model = CSSModel()"
+    return model, variable(model, "model")
 
 
 def variable(value: object, name: str) -> str:

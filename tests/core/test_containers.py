@@ -107,3 +107,10 @@ def test_a_double_sampled_survey_costs_memory_by_its_reports():
 def test_bad_input_is_named(attempt, message):
     with pytest.raises(ValueError, match=message):
         attempt()
+
+
+def test_expected_distance_sums_the_chances_of_differing():
+    chances = Network([[0, 0.9, 0.2], [0.6, 0, 0], [1, 0.5, 0]], actors=list("abc"))
+    assert chances.expected_distance() == pytest.approx(0.1 + 0.2 + 0.4 + 0.5)
+    only_ac = Network([[0, np.nan, 0], [0, 0, 0], [1, 0, 0]], actors=list("cba"))
+    assert chances.expected_distance(only_ac) == pytest.approx(0.9 + 0.8 + 0.6 + 1)
