@@ -2,13 +2,19 @@
 
 import numpy as np
 
-from cssnb import Reports, datasets
+from cssnb import Network, Reports, datasets
 
 from .exercises import Challenge, Choice, Exercise, Function, Rule, Value
 
 
 def cube() -> np.ndarray:
     return datasets.firm().to_numpy()
+
+
+def truth() -> Network:
+    network = datasets.firm().truth
+    assert network is not None
+    return network
 
 
 def blank_diagonal(matrix: np.ndarray) -> np.ndarray:
@@ -25,9 +31,7 @@ def by_sender(x: np.ndarray) -> np.ndarray:
 
 def best_vote() -> int:
     firm = datasets.firm()
-    truth = firm.truth
-    assert truth is not None
-    return min(range(1, 22), key=lambda v: firm.consensus((v - 0.5) / 21).distance(truth))
+    return min(range(1, 22), key=lambda v: firm.consensus((v - 0.5) / 21).distance(truth()))
 
 
 def liars(x: np.ndarray) -> int:

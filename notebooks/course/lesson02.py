@@ -8,7 +8,7 @@ import numpy as np
 from cssnb import Reports, datasets, teaching
 
 from .exercises import Challenge, Choice, Exercise, Function, Rule, Value
-from .lesson01 import WHOLE_CUBE, cube, liars
+from .lesson01 import WHOLE_CUBE, cube, liars, truth
 
 
 def scored(factors: Callable[[float, float], list[float]]) -> Callable[..., float]:
@@ -33,10 +33,9 @@ def surveys() -> list[tuple[Any, ...]]:
 def shares(first: tuple[int, int], second: tuple[int, int]) -> list[float]:
     """Two shares a / (a + b) of the counts within departments, given by their columns."""
     firm = datasets.firm()
-    assert firm.truth is not None
     department = firm.actors["department"].to_numpy()
     near = firm.select(department[firm.perceiver] == department[firm.sender])
-    n = teaching.counts(near, firm.truth).to_numpy()[0]
+    n = teaching.counts(near, truth()).to_numpy()[0]
     return [n[a] / (n[a] + n[b]) for a, b in (first, second)]
 
 
@@ -47,10 +46,8 @@ def copied(count: int) -> np.ndarray:
 
 
 def em_errors(x: np.ndarray) -> int:
-    truth = datasets.firm().truth
-    assert truth is not None
     found = teaching.maximum_likelihood(Reports(x), tie_prior=0.2).tie_probability
-    return int(np.sum(np.abs(found - truth.values) > 0.5))
+    return int(np.sum(np.abs(found - truth().values) > 0.5))
 
 
 EXERCISES: dict[str, Exercise] = {

@@ -8,13 +8,13 @@ from scipy.special import betaln, softmax
 from cssnb import CSSModel, datasets, fit_css, koskinen_models, teaching
 
 from .exercises import Challenge, Choice, Exercise, Function, Rule, Value
+from .lesson01 import truth
 
 
 def record() -> np.ndarray:
     """The hits of managers 3 and 4 on others' ties, and their misses."""
     firm = datasets.firm()
-    assert firm.truth is not None
-    return teaching.counts(firm.select(~firm.own), firm.truth, "perceiver").to_numpy()[2:4, :2].T
+    return teaching.counts(firm.select(~firm.own), truth(), "perceiver").to_numpy()[2:4, :2].T
 
 
 def for_different(a: float = 1) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from cssnb import CSSFit, Reports, datasets, fit_css, plant_bias
 
 from .exercises import Challenge, Choice, Exercise, Function, Rule, Value
+from .lesson01 import truth
 
 GOSSIPS = {4, 11, 14, 18}
 
@@ -30,9 +31,7 @@ def fitted(survey: Reports) -> CSSFit:
 
 
 def errors(survey: Reports) -> int:
-    truth = datasets.firm().truth
-    assert truth is not None
-    return int(np.sum((fitted(survey).tie_probability > 0.5) != truth.values))
+    return int(np.sum((fitted(survey).tie_probability > 0.5) != truth().values))
 
 
 def is_the_firm(survey: Any) -> bool:

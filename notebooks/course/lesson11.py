@@ -1,22 +1,13 @@
 """Exercises for lesson 11, Structure and error together."""
 
-from typing import Any
-
 import numpy as np
+from scipy.special import expit, logit
 
 from cssnb import CSSModel, LatentSpaceModel, datasets, fit_css
 
 from .exercises import Challenge, Choice, Exercise, Function, Rule, Value
 
 BUDGET = 120
-
-
-def expit(x: Any) -> Any:
-    return 1 / (1 + np.exp(-x))
-
-
-def logit(p: float) -> float:
-    return float(np.log(p / (1 - p)))
 
 
 def chances(yeses: int, sens: float, spec: float) -> tuple[float, float]:
