@@ -8,15 +8,9 @@ from .design import latent_term
 
 def geodesics(tied: np.ndarray) -> np.ndarray:
     """Path lengths in a symmetric 0/1 matrix, with other components one step beyond the longest."""
-    if len(tied) > 100:
-        from scipy.sparse import csgraph, csr_array
+    from scipy.sparse import csgraph, csr_array
 
-        lengths = csgraph.shortest_path(csr_array(tied), unweighted=True)
-    else:  # Floyd and Warshall, in less time than it takes to import SciPy
-        lengths = np.where(tied, 1.0, np.inf)
-        np.fill_diagonal(lengths, 0)
-        for k in range(len(tied)):
-            np.minimum(lengths, lengths[:, k, None] + lengths[k], out=lengths)
+    lengths = csgraph.shortest_path(csr_array(tied), unweighted=True)
     return np.minimum(lengths, lengths[np.isfinite(lengths)].max() + 1)
 
 
