@@ -156,6 +156,11 @@ class Reports(Pairs):
         actor = self.actor_of[self.perceiver]
         return (actor == self.sender) | (actor == self.receiver)
 
+    @property
+    def cell(self) -> np.ndarray:
+        """For each report, the position of its tie among the cells of ``pairs``."""
+        return (np.cumsum(self.pairs) - 1)[self.sender * self.n + self.receiver]
+
     def __len__(self) -> int:
         return len(self.tie)
 

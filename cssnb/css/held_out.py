@@ -42,7 +42,7 @@ def compare_held_out(
     if folds > len(reports):
         raise ValueError(f"{len(reports)} reports cannot fill {folds} folds.")
     seed, j, k = resolve_seed(seed), reports.sender, reports.receiver
-    rng, cell = stream(seed), (np.cumsum(reports.pairs) - 1)[j * reports.n + k]
+    rng, cell = stream(seed), reports.cell
     order = np.argsort(rng.permutation(cell.max() + 1)[cell] + rng.random(len(cell)))
     fold = np.argsort(order) % folds
     dyad = np.unique(np.minimum(j, k) * reports.n + np.maximum(j, k), return_inverse=True)[1]

@@ -290,7 +290,7 @@ def maximum_likelihood(
     no absent tie does. An estimate of 0 or 1 lets a single report overrule all the others.
     """
     category, labels = as_partition(partition).assign(reports)
-    cell = (np.cumsum(reports.pairs) - 1)[reports.sender * reports.n + reports.receiver]
+    cell = reports.cell
     code, p = 2 * category + reports.tie, _cells(reports, start).astype(float)
     log_prior, previous = np.log([[tie_prior], [1 - tie_prior]]), -np.inf
     for _ in range(2000):

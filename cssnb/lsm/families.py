@@ -140,6 +140,7 @@ class Multinomial:
         return (u < positive) * 1.0 - (1 - u < negative)
 
 
+#: In the order in which target.py numbers them.
 FAMILIES: dict[str, Binomial | Poisson | Gaussian | Multinomial] = {
     "bernoulli": Bernoulli(),
     "binomial": Binomial(),

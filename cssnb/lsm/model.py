@@ -10,10 +10,11 @@ from frozendict import frozendict
 
 from ..chains import check_count
 from ..limits import check_option
+from .families import FAMILIES
 from .priors import InverseGamma, Normal
 
 LATENT_TERMS = (None, "distance", "inner")
-FAMILY_NAMES = ("bernoulli", "binomial", "poisson", "normal", "multinomial")
+FAMILY_NAMES = tuple(FAMILIES)
 EFFECTS = ("sender", "receiver", "sociality")
 RESERVED = {"intercept", "loading", "positions", "latent_var", "noise_var"}
 RESERVED |= {*EFFECTS, *(f"{effect}_var" for effect in EFFECTS)}

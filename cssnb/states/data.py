@@ -10,7 +10,7 @@ from ..css.partitions import Category, as_partition
 from ..limits import check_size
 from ..network import Network
 from ..reports import Reports
-from .model import REVERSED, StateModel
+from .model import MAX_STATES, REVERSED, StateModel
 
 #: Ordinary reports, or one network of answers for each informant or relation.
 StateData = Reports | Mapping[Hashable, Network]
@@ -45,7 +45,7 @@ def default_model(reports: StateData) -> StateModel:
         dyadic = reports.directed and not reports.self_ties
         return StateModel.dyads() if dyadic else StateModel((0, 1))
     values = np.unique(_stack(reports)[1]).tolist()
-    check_size("different values in the networks (group them into a few)", len(values), 20)
+    check_size("different values in the networks (group them into a few)", len(values), MAX_STATES)
     if len(values) == 1:
         raise ValueError(f"Every report is {values[0]:g}; name the states in a StateModel.")
     return StateModel([int(v) if v % 1 == 0 else v for v in values])
