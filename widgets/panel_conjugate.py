@@ -23,7 +23,7 @@ def conjugate_prior(reports: Reports | None = None) -> Panel:
     ``panel.model`` is the prior and ``panel.fit`` the posterior.
     """
     data, _ = given(reports, "reports", datasets.firm)
-    standard = (data.truth or data.consensus()).values[data.sender, data.receiver]
+    standard = data.aligned(data.truth or data.consensus())[data.sender, data.receiver]
     against = "the truth" if data.truth else "the consensus"
 
     def answers(v: Values) -> np.ndarray:

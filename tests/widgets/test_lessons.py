@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cssnb import Beta, CSSModel, datasets, koskinen_models, widgets
+from cssnb import Beta, CSSModel, Network, datasets, koskinen_models, widgets
 from cssnb.widgets import fitting
 from tests.widgets.catalogue import Page
 
@@ -40,6 +40,14 @@ def test_a_belief_as_an_interval_and_reports_in_any_steps():
         panel.press("one")
     assert panel.fit == at_once
     assert at_once.strength == pytest.approx(panel.model.strength + 10)
+
+
+def test_answers_are_scored_against_a_truth_in_any_order():
+    firm = datasets.firm()
+    backwards = Network(firm.truth.values[::-1, ::-1], actors=firm.labels[::-1])
+    surveys = firm, firm.with_ties(firm.tie, backwards)
+    first, second = (widgets.conjugate_prior(survey).press("ten") for survey in surveys)
+    assert (first.fit, first.frame.status) == (second.fit, second.frame.status)
 
 
 def test_chains_that_fail_their_diagnostics_are_run_longer(monkeypatch):
