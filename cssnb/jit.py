@@ -21,6 +21,8 @@ VECTORISE = {"reassoc", "contract", "arcp", "nsz"}
 #: Options for code that only compiled code calls. It counts no references, so it may not allocate.
 _LINKED: dict[str, Any] = {
     "_nrt": False,
+    "fastmath": False,  # numba would take these two from whichever caller is compiled first
+    "forceinline": False,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
     "no_cpython_wrapper": True,
@@ -65,7 +67,7 @@ class _Helper(CPUDispatcher):
 
     @cached_property
     def _kernel(self) -> Any:
-        return kernel(self.py_func, fastmath=self.targetoptions.get("fastmath", False))
+        return kernel(self.py_func, fastmath=self.targetoptions["fastmath"])
 
     def __call__(self, *arguments: Any) -> Any:
         return self._kernel(*arguments)
@@ -117,7 +119,7 @@ class CompileNotice(event.Listener):
     def on_start(self, compiling: event.Event) -> None:
         self._thresholds.append(gc.get_threshold())
         if compiling.data["dispatcher"].py_func.__module__ in _digests:
-            gc.set_threshold(100_000)
+            gc.set_threshold(20_000, 1000)
             if not self.shown:
                 self.shown = True
                 self.show()

@@ -11,16 +11,15 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
-def _relink(module: llvm.ModuleRef, old: str, new: str) -> None:
-    for function in module.functions:
-        if not function.is_declaration and function.linkage.name == old:
-            function.linkage = new
+def _defined(module: llvm.ModuleRef, linkage: str) -> list[llvm.ValueRef]:
+    return [f for f in module.functions if not f.is_declaration and f.linkage.name == linkage]
 
 
 class _HelperCode(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         """Set a copy aside for the callers, and let the optimiser drop the rest as unused."""
-        _relink(self._final_module, "external", "linkonce_odr")
+        for function in _defined(self._final_module, "external"):
+            function.linkage = "linkonce_odr"
         self._shared_module = self._final_module.clone()
         super()._optimize_final_module()
 
@@ -28,7 +27,8 @@ class _HelperCode(JITCodeLibrary):
 class _KernelCode(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         """Helpers become private, so that LLVM may drop the arrays that they do not use."""
-        _relink(self._final_module, "linkonce_odr", "internal")
+        for function in _defined(self._final_module, "linkonce_odr"):
+            function.linkage = "internal"
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
         tuning.loop_vectorization, tuning.slp_vectorization = True, False
         tuning.loop_interleaving = False  # our loops are short: more code would only cost time

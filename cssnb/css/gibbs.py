@@ -1,12 +1,12 @@
 """The blocked Gibbs sampler's two steps: all ties given competences, and the reverse."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..fastmath import exp32, exp64, f32, log32, log64
-from ..jit import VECTORISE, helper
+from ..jit import VECTORISE, copy, helper
 from .patterns import Patterns
 from .problem import PriorArrays, Problem
 from .special import CERTAIN, HALF, draw_above, draw_log_odds, exponential, softplus
@@ -32,7 +32,8 @@ class State(NamedTuple):
     log_odds: np.ndarray  # scratch, per pattern
     rare: np.ndarray  # scratch, per pattern: the probability of the less likely value
     hazard: np.ndarray  # scratch, per pattern: −log P(the less likely value is not drawn)
-    swings: np.ndarray  # scratch: (7, competence)
+    mass: np.ndarray  # scratch, per pattern: waiting × hazard
+    swings: np.ndarray  # scratch: (9, competence), padded to whole vectors
 
 
 def empty_state(problem: Problem) -> State:
@@ -59,7 +60,8 @@ def empty_state(problem: Problem) -> State:
         log_odds=log_odds,
         rare=rare,
         hazard=hazard,
-        swings=np.ones((7, 2 * count)),
+        mass=np.zeros(size),
+        swings=np.ones((9, -(-count // 4) * 8)),
     )
 
 
@@ -97,6 +99,15 @@ def weigh_reports(data: Patterns, prior: PriorArrays, state: State) -> None:
         state.log_odds[p] = sums[left[p]] + sums[right[p]] + (prior.offset[p] + density)
 
 
+@helper(forceinline=True)
+def _run_down(mass: np.ndarray, i: Any, stop: Any, clock: float) -> tuple[Any, float]:
+    """Where an exponential clock runs out, and what it then shows: event i has hazard mass[i]."""
+    while i < stop and clock >= mass[i]:
+        clock -= mass[i]
+        i += np.uint64(1)
+    return i, clock
+
+
 @helper(fastmath=VECTORISE, forceinline=True)
 def _hazards(data: Patterns, state: State, span: range, above: np.float32) -> None:
     """Give every tie its likelier value in ``drawn``, and work out the chances of the other."""
@@ -114,6 +125,7 @@ def _hazards(data: Patterns, state: State, span: range, above: np.float32) -> No
         settled = ties if likely else np.int32(size - ties)
         state.waiting[p] = settled if abs(log_odds[p]) > above else size
         state.drawn[p] = size if likely else np.int32(0)
+        state.mass[p] = state.waiting[p] * np.float64(hazard[p])
 
 
 @helper(fastmath=VECTORISE)
@@ -128,14 +140,15 @@ def draw_ties(
     """
     span = range(np.uint64(first), np.uint64(last))
     _hazards(data, state, span, f32(0.1 if relax else np.inf))
-    clock, changes = exponential(rng), np.uint64(0)
+    p, clock = _run_down(state.mass, span.start, span.stop, exponential(rng))
+    while p < span.stop:
+        waiting = state.waiting[p]
+        waiting -= min(int(clock / state.hazard[p]) + 1, waiting) if waiting > 1 else 1
+        state.drawn[p] += -1 if state.log_odds[p] > 0 else 1
+        state.waiting[p], state.mass[p] = waiting, waiting * np.float64(state.hazard[p])
+        p, clock = _run_down(state.mass, p, span.stop, exponential(rng))
+    changes = np.uint64(0)
     for p in span:
-        waiting, hazard = float(state.waiting[p]), float(state.hazard[p])
-        while clock < waiting * hazard:
-            waiting -= np.floor(clock / hazard) + 1
-            state.drawn[p] += -1 if state.log_odds[p] > 0 else 1
-            clock = exponential(rng)
-        clock -= waiting * hazard
         state.waiting[changes] = p  # lists the patterns that change, with no branch to mispredict
         changes += np.uint64(state.drawn[p] != state.ties[p])
     for i in range(changes):
@@ -149,7 +162,7 @@ def _put(state: State, c: int, s: int, log_odds: float) -> None:
 
 
 @helper(fastmath=VECTORISE)
-def _propose(swings: np.ndarray, old: np.ndarray, old_wrong: np.ndarray) -> None:
+def _propose(swings: np.ndarray) -> None:
     """Over-relaxation: propose the far side of each Beta, on a scale where it is nearly normal.
 
     That scale is a power of the odds. Rows 0 to 2 of ``swings`` hold a − ⅓, b − ⅓ and a standard
@@ -157,7 +170,7 @@ def _propose(swings: np.ndarray, old: np.ndarray, old_wrong: np.ndarray) -> None
     Several short loops keep the processor busier than one long one.
     """
     a, b, new, wrong, gain = swings[0], swings[1], swings[2], swings[3], swings[4]
-    centre, power = swings[5], swings[6]
+    centre, power, old, old_wrong = swings[5], swings[6], swings[7], swings[8]
     for i in range(len(a)):
         centre[i] = log64(a[i] / b[i])
         skew = (b[i] - a[i]) / (3 * (a[i] + b[i]))
@@ -176,8 +189,9 @@ def _propose(swings: np.ndarray, old: np.ndarray, old_wrong: np.ndarray) -> None
     for i in range(len(a)):
         wrong[i] = -log64(wrong[i])
     for i in range(len(a)):
-        gain[i] += (a[i] + 1 / 3 - power[i]) * (new[i] - old[i])
-        gain[i] += (a[i] + b[i] + 2 / 3) * (wrong[i] - old_wrong[i])
+        ratio = gain[i] + (a[i] + 1 / 3 - power[i]) * (new[i] - old[i])
+        ratio += (a[i] + b[i] + 2 / 3) * (wrong[i] - old_wrong[i])
+        gain[i] = -min(ratio, 0.0) if a[i] > 0.5 else np.inf
 
 
 @helper(forceinline=True)
@@ -218,15 +232,17 @@ def draw_competences(
     if fresh:
         return
     log_odds, log_wrong = state.competence.reshape(-1), state.log_wrong.reshape(-1)
-    _propose(swings, log_odds, log_wrong)
-    clock = exponential(rng)  # runs down to the next rejection
-    for i in range(len(log_odds)):
-        if swings[0, i] > 0.5:
-            clock += min(swings[4, i], 0.0)
-            if clock > 0:
-                log_odds[i], log_wrong[i] = swings[2, i], swings[3, i]
-            else:
-                clock = exponential(rng)
+    copy(log_odds, swings[7])
+    copy(log_wrong, swings[8])
+    _propose(swings)
+    i, count = np.uint64(0), np.uint64(len(log_odds))
+    while i < count:
+        rejected = _run_down(swings[4], i, count, exponential(rng))[0]
+        if rejected < count:
+            swings[2, rejected], swings[3, rejected] = log_odds[rejected], log_wrong[rejected]
+        i = rejected + np.uint64(1)
+    copy(swings[2, :count], log_odds)
+    copy(swings[3, :count], log_wrong)
 
 
 @helper

@@ -35,7 +35,7 @@ def empty_trace(problem: Problem, draws: int) -> Trace:
     )
 
 
-@helper(forceinline=True)
+@helper
 def sweep(
     data: Patterns, prior: PriorArrays, state: State, plain: bool, rng: np.random.Generator
 ) -> None:
@@ -44,7 +44,7 @@ def sweep(
     if pooled:
         draw_populations(data, prior, state, rng)
         if not plain:  # in a small survey that step is the dear one, so repeat the cheap ones
-            rounds += min(4, 300 * len(state.competence) // (len(data.left) + size + 1))
+            rounds += min(2, 300 * len(state.competence) // (len(data.left) + size + 1))
     for turn in range(rounds):
         draw_competences(data, prior, state, plain or (pooled and turn == 0), rng)
         if prior.density[0] > 0:
@@ -65,6 +65,31 @@ def record_ties(data: Patterns, state: State, trace: Trace, t: int) -> None:
         trace.probability[p] += 1 - rare if state.log_odds[p] > 0 else rare
 
 
+@helper
+def _iterate(
+    data: Patterns,
+    prior: PriorArrays,
+    modes: Mixture,
+    state: State,
+    trace: Trace,
+    span: range,
+    every: int,
+    rng: np.random.Generator,
+) -> int:
+    accepted = 0
+    for t in span:
+        jumping = every > 0 and t % every == 0
+        if jumping:
+            accepted += jump(data, prior, modes, state, rng)
+        sweep(data, prior, state, jumping or every == 0 or t == span.start, rng)
+        if t >= 0:
+            copy(state.competence, trace.competence[t])
+            copy(state.population, trace.population[t])
+            trace.density[t] = state.density[0]
+            record_ties(data, state, trace, t)
+    return accepted
+
+
 @kernel
 def run(
     data: Patterns,
@@ -81,18 +106,8 @@ def run(
 
     Sweeps with a negative number are warm-up, and are not recorded. Returns the jumps accepted.
     """
-    accepted = 0
-    for t in range(first, last):
-        jumping = every > 0 and t % every == 0
-        if jumping:
-            accepted += jump(data, prior, modes, state, rng)
-        sweep(data, prior, state, jumping or every == 0 or t == first, rng)
-        if t >= 0:
-            copy(state.competence, trace.competence[t])
-            copy(state.population, trace.population[t])
-            trace.density[t] = state.density[0]
-            record_ties(data, state, trace, t)
-    return accepted
+    # A loop here would count references to the arrays, at a sixth of a small survey's time.
+    return _iterate(data, prior, modes, state, trace, range(first, last), every, rng)
 
 
 @kernel

@@ -8,7 +8,7 @@ from ..jit import helper
 from .gibbs import State, tally
 from .patterns import Patterns
 from .problem import PriorArrays, log_upright
-from .special import exponential, log_beta_ratio, softplus
+from .special import exponential, softplus, sum_log_rising
 
 
 @helper
@@ -30,7 +30,23 @@ def set_shapes(prior: PriorArrays, state: State) -> None:
 
 
 @helper
-def _log_density(data: Patterns, prior: PriorArrays, state: State, g: int, s: int) -> float:
+def _gather(data: Patterns, prior: PriorArrays, state: State, g: int, s: int) -> int:
+    """List each member's right, wrong and all answers in ``state.swings``, padded with zeros."""
+    rows, size = state.swings, 0
+    for c in range(len(prior.group)):
+        if prior.group[c] == g:
+            counts = tally(data, state, c)
+            right, wrong = counts[2 * s], counts[2 * s + 1]
+            rows[0, size], rows[1, size], rows[2, size] = right, wrong, right + wrong
+            size += 1
+    while size % 8:
+        rows[0, size] = rows[1, size] = rows[2, size] = 0
+        size += 1
+    return size
+
+
+@helper
+def _log_density(prior: PriorArrays, state: State, g: int, s: int, size: int) -> float:
     mean, log_spread = state.population[g, s, 0], state.population[g, s, 1]
     if mean + state.population[g, 1 - s, 0] < 0 or abs(mean) > 300:  # worse than chance
         return -np.inf
@@ -38,10 +54,8 @@ def _log_density(data: Patterns, prior: PriorArrays, state: State, g: int, s: in
     value = -row[0] * softplus(-mean) - row[1] * softplus(mean)
     value -= 0.5 * ((log_spread - row[2]) / row[3]) ** 2
     a, b = population_shapes(mean, log_spread)
-    for c in range(len(prior.group)):
-        if prior.group[c] == g:
-            counts = tally(data, state, c)
-            value += log_beta_ratio(a, b, counts[2 * s], counts[2 * s + 1])
+    for k, (shape, sign) in enumerate(((a, 1), (b, 1), (a + b, -1))):  # the members' Beta integrals
+        value += sign * sum_log_rising(shape, state.swings[k][:size])
     return value
 
 
@@ -54,7 +68,8 @@ def draw_populations(
         for s in range(2):
             if prior.population[g, s, 3] == 0:
                 continue
-            height = _log_density(data, prior, state, g, s)
+            size = _gather(data, prior, state, g, s)
+            height = _log_density(prior, state, g, s, size)
             for i in range(2):
                 level, old = height - exponential(rng), state.population[g, s, i]
                 width = (3.0 if i == 0 else 1.5) * (1 + exponential(rng))
@@ -62,7 +77,7 @@ def draw_populations(
                 high = low + width
                 while True:
                     new = state.population[g, s, i] = low + (high - low) * rng.random()
-                    height = _log_density(data, prior, state, g, s)
+                    height = _log_density(prior, state, g, s, size)
                     if height >= level:
                         break
                     low, high = (new, high) if new < old else (low, new)

@@ -12,6 +12,7 @@ from .problem import Problem
 from .scoring import Scorer
 
 RARELY = 50  # sweeps between jumps, where they are only a safeguard
+ENOUGH = 100  # such jumps in a chain, however long
 
 
 class Sample(NamedTuple):
@@ -46,7 +47,8 @@ def chain(
     data, scorer = problem.patterns, Scorer(problem, rng)
     scorer.draw(scorer.pick(modes.by_mass, 1))
     work = len(data.left) + 10 * len(data.size) + 200 * len(problem.categories)
-    step, every = max(1, 2**25 // work), 1 if modes.several else RARELY
+    step = max(1, 2**25 // work)
+    every = 1 if modes.several else max(RARELY, len(trace.arcs) // ENOUGH)
     for first, last in ((-warmup, 0), (0, len(trace.arcs))):
         accepted = 0
         for t in range(first, last, step):
@@ -56,4 +58,4 @@ def chain(
             )
             yield stop - t
         if accepted < 0.01 * warmup:  # jumps that never land are not worth their time
-            every = RARELY
+            every = max(every, RARELY)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ..fastmath import log64
 from ..jit import helper
 
 #: Log odds are clipped here, which is as good as certain and keeps every sum finite.
@@ -18,20 +19,32 @@ def softplus(y: float) -> float:
     return math.log1p(math.exp(y)) if y < 700 else y
 
 
-@helper
+@helper(fastmath={"contract"}, forceinline=True)
 def log_rising(a: float, n: float) -> float:
-    """log(a (a + 1) ... (a + n − 1)), by Stirling's series: lgamma differences fail for large a."""
-    if n == 0:
-        return 0.0
-    factor = 1.0
-    while a < 10:
-        factor *= a / (a + n)
-        a += 1
-    u, v = 1 / a, 1 / (a + n)
+    """log(a (a + 1) ... (a + n − 1)), by Stirling's series: lgamma differences fail for large a.
+
+    An a below 10 is first raised by 10. No step branches, so a loop over n vectorises.
+    """
+    small, skipped, added = min(a, 10.0), 1.0, 1.0
+    for k in range(10):
+        skipped, added = skipped * (small + k), added * (small + n + k)
+    factor, b = (skipped / added, a + 10) if a < 10 else (1.0, a)
+    u, v = 1 / b, 1 / (b + n)
     tail = v * (1 / 12 - v * v * (1 / 360 - v * v / 1260))
     tail -= u * (1 / 12 - u * u * (1 / 360 - u * u / 1260))
-    main = (a - 0.5) * math.log1p(n * u) + n * (math.log(a + n) - 1) + tail
-    return main if factor == 1 else main + math.log(factor)
+    rounded = 1 + n * u
+    growth = log64(rounded) + (n * u - (rounded - 1)) * (b * v)  # log1p(n / b)
+    main = (b + n - 0.5) * growth + n * (log64(b) - 1) + tail + log64(factor)
+    return 0.0 if n == 0 else main if a > 0 else -np.inf
+
+
+@helper(fastmath={"reassoc"})
+def sum_log_rising(a: float, counts: np.ndarray) -> float:
+    """The sum of :func:`log_rising` over several n."""
+    total = 0.0
+    for i in range(len(counts)):
+        total += log_rising(a, counts[i])
+    return total
 
 
 @helper
