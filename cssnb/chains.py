@@ -6,10 +6,11 @@ import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from contextvars import ContextVar
-from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
+
+from .limits import check_count
 
 T = TypeVar("T")
 #: One chain. It yields how many iterations it has just done, every 0.1 s or so of work, in
@@ -19,12 +20,6 @@ Chain = Generator[int, None, T]
 PROGRESS_AFTER = 2.0  # seconds
 #: A thread that cannot be interrupted, such as a panel's, puts an event here to stop its fits.
 cancel: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
-
-
-def check_count(name: str, value: object, least: int = 1) -> None:
-    """Refuse anything but a whole number of at least ``least``."""
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
-        raise ValueError(f"`{name}` must be a whole number of at least {least}, not {value!r}.")
 
 
 def resolve_seed(seed: int | None) -> int:

@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from . import graphstats
-from .chains import check_count, resolve_seed, stream
+from .chains import resolve_seed, stream
 from .graphstats import PredictiveCheck, Statistics
 from .jit import kernel
-from .limits import check_size
+from .limits import check_count, check_size
 from .network import Network
 
 BATCH_CELLS = 4_000_000

@@ -47,7 +47,7 @@ def rough_rhat(draws: np.ndarray) -> float:
     return float(np.sqrt(1 + np.max(between / (within + 1e-24))))
 
 
-def _suspects(draws: np.ndarray, most: int = 4) -> np.ndarray:
+def _suspects(draws: np.ndarray) -> np.ndarray:
     """The few parameters that mix worst by batch means, unless all are clearly fine.
 
     Ranks and autocorrelations of every parameter would cost more than the sampling.
@@ -64,7 +64,7 @@ def _suspects(draws: np.ndarray, most: int = 4) -> np.ndarray:
         widths = thinned.std(axis=1)  # chains of unlike widths fail the folded R-hat
         ess[widths.max(axis=0) > 1.5 * widths.min(axis=0)] *= 0.01
     ess[~_varying(thinned)] = np.inf
-    worst = np.argsort(ess)[:most]
+    worst = np.argsort(ess)[:4]
     return worst[ess[worst] < 2 * MIN_ESS_PER_CHAIN * chains]
 
 

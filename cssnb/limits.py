@@ -1,7 +1,7 @@
 """What an argument may be: its size, its range or its options."""
 
 from collections.abc import Collection
-from numbers import Real
+from numbers import Integral, Real
 
 import numpy as np
 
@@ -19,6 +19,12 @@ def check_size(what: str, size: int | np.integer, limit: int | None = None) -> N
     limit = LIMITS[what] if limit is None else limit
     if size > limit:
         raise ValueError(f"Too many {what}: {size:,}. The limit is {limit:,}.")
+
+
+def check_count(name: str, value: object, least: int = 1) -> None:
+    """Refuse anything but a whole number of at least ``least``."""
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise ValueError(f"`{name}` must be a whole number of at least {least}, not {value!r}.")
 
 
 def check_range(name: str, value: object, low: float, high: float) -> float:

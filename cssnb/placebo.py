@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from .chains import check_count, resolve_seed, stream
+from .chains import resolve_seed, stream
 from .dependence import check_network, wald_table
-from .limits import check_option, check_size
+from .limits import check_count, check_option, check_size
 from .network import Network
 
 #: Where each covariate is 1. An undirected network has no senders or receivers.

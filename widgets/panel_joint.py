@@ -45,7 +45,7 @@ def _disputed(plain: CSSFit, joint: CSSFit) -> charts.Figure:
     reports, table = joint.reports, joint.to_frame()
     table["plain"], table["truth"] = plain.tie_probability[reports.pairs], "disputed pair"
     if reports.truth is not None:
-        table["truth"] = np.where(reports.truth.values[reports.pairs], "a tie", "no tie")
+        table["truth"] = np.where(reports.aligned(reports.truth)[reports.pairs], "a tie", "no tie")
     table = table.query("0 < yes < reports").head(2000).round(3).reset_index(drop=True)
     figure = charts.scatter.figure(
         pd.DataFrame(table[["plain", "probability", "truth"]]),

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..bitgraph import census
-from ..chains import check_count, resolve_seed, stream
+from ..chains import resolve_seed, stream
 from ..graphstats import PredictiveCheck
-from ..limits import check_range, check_size
+from ..limits import check_count, check_range, check_size
 from ..reports import Reports
 from .model import COMPETENCES
 from .partitions import as_partition

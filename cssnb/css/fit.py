@@ -1,13 +1,12 @@
 """Fitting Koskinen's model."""
 
-import warnings
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..chains import check_count, resolve_seed, run_chains, stream
-from ..diagnostics import FitWarning
+from ..chains import resolve_seed, run_chains, stream
+from ..fits import check_run, raise_warnings
 from ..lsm.model import LatentSpaceModel
 from ..reports import Reports
 from .joint.sampler import Joint
@@ -51,9 +50,7 @@ def fit_css(
     ``warn`` raises a :class:`FitWarning` for chains that have not converged and for informants
     who come out worse than chance; ``fit.notes`` holds the same messages either way.
     """
-    check_count("chains", chains)
-    check_count("draws", draws)
-    check_count("warmup", 0 if warmup is None else warmup, 0)
+    check_run(chains, draws, warmup)
     model = CSSModel() if model is None else model
     plan = _Plan(resolve_seed(seed), chains, draws, warmup, threads, progress)
     if isinstance(getattr(model, "tie_prior", None), LatentSpaceModel):
@@ -65,8 +62,7 @@ def fit_css(
         fit = _hamiltonian(joint, joint.starts(rough), room, plan)
     else:
         fit = _independent(reports, model, plan)
-    for message in fit.warnings if warn else []:
-        warnings.warn(message, FitWarning, stacklevel=2)
+    raise_warnings(fit.warnings if warn else ())
     return fit
 
 
@@ -89,7 +85,7 @@ def _gibbs(problem: Problem, room: Room, plan: _Plan) -> CSSFit:
     runs = [chain(problem, modes, warmup, t, stream(seed, c)) for c, t in enumerate(room.traces)]
     run_chains(runs, chains * (warmup + draws), threads, progress)
     fit = CSSFit(problem, seed, room.sample())
-    fit._modes = modes
+    fit._modes, fit._threads = modes, threads
     return fit
 
 

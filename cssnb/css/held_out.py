@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..chains import check_count, resolve_seed, stream
+from ..chains import resolve_seed, stream
 from ..diagnostics import rough_rhat
+from ..limits import check_count
 from ..lsm.scores import score_table, warn_rough
 from ..reports import Reports
 from .fit import fit_css

@@ -102,7 +102,7 @@ def tie_probabilities(reports: Reports, model: CSSModel) -> np.ndarray:
     if not reports.directed:
         bad |= pairs & ~np.isclose(given, given.T)
     if bad.any():
-        pair = reports.network(np.zeros(pairs.shape)).name_pair(bad)
+        pair = reports.name_pair(bad)
         raise ValueError(
             f"`tie_prior` is {given[bad][0]} for {pair}. It must be a probability"
             + ("." if reports.directed else ", the same in both directions.")
@@ -179,7 +179,7 @@ def _force(
         clash = np.zeros(reports.pairs.shape, bool)
         clash[reports.pairs] = np.append(absent & present, False)[pattern_of]
         raise ValueError(
-            f"The reports on {reports.network(clash * 0).name_pair(clash)} are impossible under "
+            f"The reports on {reports.name_pair(clash)} are impossible under "
             "these point masses, whether or not the tie exists. Use a Beta in place of one."
         )
     return np.where(absent, -FORCED, np.where(present, FORCED, log_odds))

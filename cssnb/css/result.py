@@ -5,15 +5,15 @@ from copy import copy
 from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property
-from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..chains import check_count, stream
+from ..chains import Chain, run_chains, stream
 from ..diagnostics import convergence_note, interval, summarise, with_notes
-from ..limits import check_size
+from ..fits import Fit
+from ..limits import check_count, check_size
 from ..network import Network
 from ..reports import Reports
 from . import notes, simulate
@@ -29,7 +29,6 @@ from .scoring import Scorer, expit, logit
 
 if TYPE_CHECKING:
     import networkx as nx
-    import xarray as xr
 
     from .checks import ReportCheck
 
@@ -40,12 +39,13 @@ class Stream(IntEnum):
     MODES, EVIDENCE, ANNEALING, NETWORKS, ARCS, DENSITIES, STRUCTURE = range(7)
 
 
-class CSSFit:
+class CSSFit(Fit):
     """What :func:`fit_css` returns. Each result is computed when it is first asked for."""
 
     def __init__(self, problem: Problem, seed: int, sample: Sample) -> None:
         self.problem, self.seed, self.sample = problem, seed, sample
         self.reports, self.model = problem.reports, problem.model
+        self._threads: int | None = 1
 
     def _rng(self, purpose: Stream, seed: int | None = None) -> np.random.Generator:
         return stream(self.seed if seed is None else seed, purpose, 0)
@@ -89,9 +89,16 @@ class CSSFit:
         sample, problem = self.sample, self.problem
         kind = np.float32 if sample.competence.size > 2**23 else float  # spares the memory
         draws = {name: np.empty(sample.competence.shape[:3], kind) for name in COMPETENCES}
-        for s, name in enumerate(COMPETENCES):
-            for into, log_odds in zip(draws[name], sample.competence[..., s], strict=True):
-                into[:] = expit(log_odds)
+        chains, length, size = sample.competence.shape[:3]
+
+        def convert(c: int) -> Chain[None]:
+            for first in range(0, length, step := 1 + 2**16 // size):  # these stay in the cache
+                for s, name in enumerate(COMPETENCES):
+                    rows = c, slice(first, first + step)
+                    draws[name][rows] = expit(sample.competence[rows][..., s])
+                yield 0
+
+        run_chains([convert(c) for c in range(chains)], 0, self._threads, progress=False)
         draws["arcs"] = sample.arcs + self._unreported_arcs()
         draws["density"] = draws["arcs"] / len(problem.pattern_of)
         for s, name in enumerate(COMPETENCES):
@@ -343,19 +350,10 @@ class CSSFit:
         nx.set_edge_attributes(graph, nx.get_edge_attributes(graph, "probability"), "weight")
         return graph
 
-    def to_datatree(self) -> "xr.DataTree":
-        """The draws as an xarray DataTree, which ArviZ reads."""
-        from ..io.export import to_datatree
-
-        return to_datatree(self)
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the fit, with its reports and model, to one file that ``load_fit`` reopens."""
-        from ..io.store import save_fit
-
+    def _storable(self) -> "CSSFit":
         frozen = copy(self)
         frozen.model = replace(self.model, partition=freeze(self.model.partition, self.reports))
-        save_fit(frozen, path)
+        return frozen
 
     def to_arrays(self) -> dict[str, Any]:
         """The draws, for saving. Probabilities are by pair, so they outlast how ties are packed."""

@@ -87,6 +87,6 @@ def logit(probability: np.ndarray) -> np.ndarray:
     return np.log(np.maximum(probability, 1e-18) / np.maximum(1 - probability, 1e-18))
 
 
-def log_mean_exp(values: np.ndarray, axis: int = 0) -> np.ndarray:
-    """log(mean(exp(values))), without overflow."""
-    return np.logaddexp.reduce(values, axis=axis) - np.log(values.shape[axis])
+def log_mean_exp(values: np.ndarray) -> np.ndarray:
+    """log(mean(exp(values))) along the first axis, without overflow."""
+    return np.logaddexp.reduce(values, axis=0) - np.log(len(values))

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..chains import Chain, check_count, resolve_seed, run_chains, stream
-from ..limits import check_option, check_range, check_size
+from ..chains import Chain, resolve_seed, run_chains, stream
+from ..limits import check_count, check_option, check_range, check_size
 from ..reports import Reports
 from .fit import fit_css
 from .koskinen import koskinen_models

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..chains import check_count, resolve_seed, stream
-from ..limits import check_option, check_size
+from ..chains import resolve_seed, stream
+from ..limits import check_count, check_option, check_size
 from ..network import Network
 from ..reports import Reports
 from . import kernels

@@ -1,13 +1,11 @@
 """Fitting a latent space model to a network."""
 
-import warnings
-
 import numpy as np
 
 from .. import hmc
-from ..chains import check_count, resolve_seed, run_chains, stream
-from ..diagnostics import FitWarning
-from ..limits import check_option, check_size
+from ..chains import resolve_seed, run_chains, stream
+from ..fits import check_run, raise_warnings
+from ..limits import check_count, check_option, check_size
 from ..network import Network
 from .design import Design
 from .model import LatentSpaceModel
@@ -50,10 +48,8 @@ def fit_lsm(
     if not isinstance(model, LatentSpaceModel):
         raise TypeError(f"`model` must be a LatentSpaceModel, not {model!r}.")
     check_option("`temper`", temper, (None, True, False))
-    check_count("chains", chains)
-    check_count("draws", draws)
+    check_run(chains, draws, warmup, 20)
     check_count("thin", 1 if thin is None else thin)
-    check_count("warmup", 20 if warmup is None else warmup, 20)
     seed, design = resolve_seed(seed), Design(net, model)
     check_size("stored draws", chains * max(draws, warmup or 0) * design.size)
     posterior = Posterior(design)
@@ -92,6 +88,5 @@ def fit_lsm(
             thin *= 4
         elif not stuck.any():
             break
-    for note in fit.notes if warn else ():
-        warnings.warn(note, FitWarning, stacklevel=2)
+    raise_warnings(fit.notes if warn else ())
     return fit

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from frozendict import frozendict
 
-from ..chains import check_count
-from ..limits import check_option
+from ..limits import check_count, check_option
 from .families import FAMILIES
 from .priors import InverseGamma, Normal
 

@@ -3,15 +3,16 @@
 import copy
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..chains import check_count, stream
+from ..chains import stream
 from ..diagnostics import convergence_note, summarise, with_notes
+from ..fits import Fit
+from ..limits import check_count
 from ..network import Network
 from .align import consensus, ellipses, procrustes, rigid_motion
 from .design import Design, latent_term
@@ -22,7 +23,6 @@ from .priors import InverseGamma, Normal
 
 if TYPE_CHECKING:
     import networkx as nx
-    import xarray as xr
 
     from ..graphstats import PredictiveCheck, Statistics
 
@@ -30,7 +30,7 @@ Draws = dict[str, np.ndarray]
 AVERAGED_CELLS = 100_000_000  # a mean over pairs thins the draws to this, but to no fewer than 200
 
 
-class LSMFit:
+class LSMFit(Fit):
     """Posterior draws of a latent space model, and what follows from them.
 
     ``draws`` holds each coefficient and variance as (chain, draw), and ``effect_draws`` each random
@@ -252,18 +252,6 @@ class LSMFit:
         if self.model.latent:
             actors = actors.assign(**{f"z{d}": z for d, z in enumerate(self.positions.T, 1)})
         return Network(self.tie_probability, net.directed, actors=actors).to_networkx("probability")
-
-    def to_datatree(self) -> "xr.DataTree":
-        """The draws in the form that ArviZ reads."""
-        from ..io.export import to_datatree
-
-        return to_datatree(self)
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the whole fit to one file, which :func:`cssnb.load_fit` reopens."""
-        from ..io.store import save_fit
-
-        save_fit(self, path)
 
     def to_arrays(self) -> dict[str, Any]:
         """All that :meth:`from_arrays` needs beside the network, the model and the seed."""

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..chains import check_count, resolve_seed, stream
+from ..chains import resolve_seed, stream
 from ..diagnostics import FitWarning
+from ..limits import check_count
 from ..network import Network
 from .design import Design
 from .fit import fit_lsm

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..chains import check_count, resolve_seed, stream
-from ..limits import check_option, check_size
+from ..chains import resolve_seed, stream
+from ..limits import check_count, check_option, check_size
 from ..network import Network
 from .design import Design
 from .model import LatentSpaceModel

@@ -1,9 +1,7 @@
 """Fitting the model whose ties take more than two states."""
 
-import warnings
-
-from ..chains import check_count, resolve_seed, run_chains, stream
-from ..diagnostics import FitWarning
+from ..chains import resolve_seed, run_chains, stream
+from ..fits import check_run, raise_warnings
 from ..limits import check_size
 from .data import StateData, default_model, prepare
 from .model import StateModel
@@ -29,9 +27,8 @@ def fit_states(
     or relation. Without a ``model``, directed ``Reports`` are read as dyads, and the states of
     networks are the values that they hold. The other arguments are those of :func:`fit_css`.
     """
+    check_run(chains, draws, warmup)
     warmup = 200 if warmup is None else warmup
-    for name, count, least in (("chains", chains, 1), ("draws", draws, 1), ("warmup", warmup, 0)):
-        check_count(name, count, least)
     seed, model = resolve_seed(seed), default_model(reports) if model is None else model
     survey = prepare(reports, model)
     check_size("stored draws", chains * draws * survey.packed.prior.size)
@@ -41,6 +38,5 @@ def fit_states(
     run_chains(runs, chains * (STARTS * SETTLE + warmup + draws), threads, progress)
     sample = sample._replace(probability=sample.probability.mean(axis=0))
     fit = StateFit(reports, model, seed, survey, sample)
-    for message in fit.warnings if warn else []:
-        warnings.warn(message, FitWarning, stacklevel=2)
+    raise_warnings(fit.warnings if warn else ())
     return fit

@@ -5,28 +5,24 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from numbers import Real
-from os import PathLike
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from ..css.partitions import freeze
 from ..diagnostics import convergence_note, summarise, with_notes
+from ..fits import Fit
 from ..limits import check_option
 from ..network import Network
 from .data import StateData, Survey, prepare
 from .model import REVERSED, StateModel
 from .sampler import Trace
 
-if TYPE_CHECKING:
-    import xarray as xr
-
 #: The names of a trace's arrays in a saved file.
 _SAVED = ("confusion", "share", "log_likelihood", "probability")
 
 
-class StateFit:
+class StateFit(Fit):
     """What :func:`fit_states` returns."""
 
     def __init__(
@@ -152,18 +148,9 @@ class StateFit:
         note = f"With fewer than {enough} reports per pair, the shares rest partly on the priors."
         return self.warnings + [note] * int(thin)
 
-    def to_datatree(self) -> "xr.DataTree":
-        """The draws as an xarray DataTree, which ArviZ reads."""
-        from ..io.export import to_datatree
-
-        return to_datatree(self)
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the fit, with its reports and model, to one file that ``load_fit`` reopens."""
-        from ..io.store import save_fit
-
+    def _storable(self) -> "StateFit":
         model = replace(self.model, partition=freeze(self.model.partition, self.survey.questions))
-        save_fit(StateFit(self.reports, model, self.seed, self.survey, self.sample), path)
+        return StateFit(self.reports, model, self.seed, self.survey, self.sample)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The draws, for saving."""

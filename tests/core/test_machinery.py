@@ -1,6 +1,7 @@
 """The chain runner, the diagnostics, the kernel cache and the fast arithmetic."""
 
 import _thread
+import signal
 import subprocess
 import sys
 import threading
@@ -25,6 +26,7 @@ def slow(steps, action=lambda: None):
 
 
 def test_an_interrupt_or_an_error_stops_every_chain():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     before = threading.active_count()
     with pytest.raises(KeyboardInterrupt):
         chains.run_chains([slow(10**6), slow(5, _thread.interrupt_main), slow(10**6)], 1, threads=2)

@@ -55,9 +55,9 @@ def test_table_2(advice, seed):
 
 
 def test_table_c1(fits):
-    means = [
-        fits["M2"].draws[c].mean(axis=(0, 1)).reshape(21, 3) for c in ("sensitivity", "specificity")
-    ]
+    # Two printed means are 0.010 off, which a default run's error of 0.002 can take past 0.015.
+    draws = cssnb.fit_css(fits["M2"].reports, fits["M2"].model, seed=1, draws=10_000).draws
+    means = [draws[c].mean(axis=(0, 1)).reshape(21, 3) for c in ("sensitivity", "specificity")]
     gap = np.hstack(means) - printed.TABLE_C1["mean"].to_numpy().reshape(21, 6)
     assert np.argwhere(np.abs(gap) > 0.015).tolist() == [[1, 0]]
     assert means[0][1, 0] == pytest.approx(0.33, abs=0.015)
