@@ -12,11 +12,16 @@ from statistics import median
 
 import cssnb
 
+JOINT = "cssnb.CSSModel(tie_prior=cssnb.LatentSpaceModel())"
 FIRST_FITS = {
     "`fit_css`, default model, the firm": "cssnb.fit_css(cssnb.datasets.firm(), seed=1)",
     "`fit_css`, default model, the village": "cssnb.fit_css(cssnb.datasets.village(), seed=1)",
     "`fit_lsm`, distance model, the alliances": "cssnb.fit_lsm(cssnb.datasets.alliances(), "
     "cssnb.LatentSpaceModel('distance'), seed=1)",
+    "`fit_css`, joint model, the firm": f"cssnb.fit_css(cssnb.datasets.firm(), {JOINT}, seed=1)",
+    "`fit_css`, joint model, the village": "cssnb.fit_css(cssnb.datasets.village(), "
+    f"{JOINT}, seed=1)",
+    "`fit_states`, the firm": "cssnb.fit_states(cssnb.datasets.firm(), seed=1)",
 }
 #: The processor that .binder/start has numba compile for.
 BINDER = {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}

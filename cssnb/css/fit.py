@@ -56,7 +56,7 @@ def fit_css(
     if isinstance(getattr(model, "tie_prior", None), LatentSpaceModel):
         joint = Joint(reports, model)
         room = Room(joint.problem, chains, draws)
-        brief = plan._replace(draws=30, warmup=60, progress=False)
+        brief = plan._replace(draws=400, warmup=100, progress=False)
         plain = prepare(reports, replace(model, tie_prior=DENSITY))
         rough = _gibbs(plain, Room(plain, chains, brief.draws), brief)
         fit = _hamiltonian(joint, joint.starts(rough), room, plan)

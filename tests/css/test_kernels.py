@@ -57,13 +57,22 @@ def test_over_relaxed_competences_follow_their_betas(problem):
         assert stats.kstest(uniform, "uniform").statistic < 2 / np.sqrt(len(uniform))
 
 
-@pytest.mark.parametrize("a", [1e-3, 0.5, 9.5, 1e3, 1e15, 1e30])
-def test_beta_ratios_hold_at_any_shape(a):
-    def rising(x, n):
-        return math.fsum(math.log(x + k) for k in range(n))
+def rising(x, n):
+    return math.fsum(math.log(x + k) for k in range(n))
 
+
+@pytest.mark.parametrize("a", [1e-3, 0.5, 9.5, 10.0, 1e3, 1e15, 1e30])
+def test_beta_ratios_hold_at_any_shape(a):
     expected = rising(a, 300) + rising(2, 7) - rising(a + 2, 307)
     assert special.log_beta_ratio(a, 2.0, 300.0, 7.0) == pytest.approx(expected, abs=1e-8)
+    counts = [0, 1, 2, 9, 10, 11, 300, 5000] * 3  # enough for the vector loop
+    expected = sum(rising(a, n) for n in counts)
+    assert special.sum_log_rising(a, np.array(counts, float)) == pytest.approx(expected, rel=1e-12)
+
+
+def test_a_point_mass_rules_out_the_other_answer():
+    assert special.log_beta_ratio(0.0, 1e30, 1.0, 3.0) == -np.inf
+    assert special.log_beta_ratio(0.0, 1e30, 0.0, 3.0) == 0
 
 
 @pytest.mark.parametrize(

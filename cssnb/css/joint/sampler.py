@@ -67,19 +67,19 @@ class Joint:
     def starts(self, rough: CSSFit) -> np.ndarray:
         """A θ for each chain, from that chain of a short fit with no structure.
 
-        Positions come from the ties that it is fairly sure of: a missing tie hardly changes
-        the path lengths, but a few false ones can fold the map.
+        Positions come from the ties that it and the other chains are fairly sure of: a missing tie
+        hardly changes the path lengths, but a few false ones can fold the map.
         """
         possible, starts = self.structure.design.possible, []
         asked = self.problem.patterns.total.reshape(-1, 2).sum(axis=1)
         chains = len(rough.sample.arcs)
-        networks = np.split(rough.sample_networks(30 * chains), chains)
-        firsts = rough.sample.competence[:, 0], rough.sample.population[:, 0]
-        for competence, population, ties in zip(*firsts, networks, strict=True):
-            if edge(competence, asked) < 0:
-                competence, ties = -competence[:, ::-1], 1 - ties
-            theta = self.competences.pack(competence, population)
-            linked = np.where(ties.mean(axis=0) > 0.8, 1.0, -1.0)
+        shares = rough.sample_networks(60 * chains).reshape(chains, 60, *possible.shape).mean(1)
+        competence, population = rough.sample.competence[:, 0].copy(), rough.sample.population[:, 0]
+        flipped = edge(competence, asked) < 0
+        competence[flipped], shares[flipped] = -competence[flipped, :, ::-1], 1 - shares[flipped]
+        for c, share in enumerate((shares + shares.mean(axis=0)) / 2):
+            theta = self.competences.pack(competence[c], population[c])
+            linked = np.where(share > 0.8, 1.0, -1.0)
             theta[: self.structure.size] = starting_point(self.structure, linked, possible)
             starts.append(theta)
         return np.array(starts)
