@@ -25,6 +25,14 @@ class _HelperCode(JITCodeLibrary):
 
 
 class _KernelCode(JITCodeLibrary):
+    def _optimize_functions(self, module: llvm.ModuleRef) -> None:
+        """The wrapper that unpacks Python's arguments is long, and not worth optimising."""
+        for function in _defined(module, "external"):
+            if function.name.startswith("_ZN7cpython"):
+                function.add_function_attribute("noinline")
+                function.add_function_attribute("optnone")
+        super()._optimize_functions(module)
+
     def _optimize_final_module(self) -> None:
         """Helpers become private, so that LLVM may drop the arrays that they do not use."""
         for function in _defined(self._final_module, "linkonce_odr"):

@@ -37,9 +37,9 @@ class Job:
         for seed in self.seeds:
             started = time.process_time()
             draws = sample(seed)
-            table = np.dstack([np.asarray(draws[name], float) for name in self.scalars])
+            columns = [np.asarray(draws[name]) for name in self.scalars]  # waits for JAX
             seconds = time.process_time() - started
-            table.tofile(self.folder / f"{seed}.bin")
+            np.dstack(columns).astype(float).tofile(self.folder / f"{seed}.bin")
             print("done", seed, seconds, flush=True)
 
 

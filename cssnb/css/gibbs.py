@@ -138,15 +138,16 @@ def draw_ties(
     To ``relax`` is to offer every tie a Metropolis flip instead, which moves more often than a
     fresh draw. Ties at nearly even odds are always drawn afresh, or they would just alternate.
     """
-    span = range(np.uint64(first), np.uint64(last))
+    start, stop = np.uint64(first), np.uint64(last)
+    span = range(start, stop)
     _hazards(data, state, span, f32(0.1 if relax else np.inf))
-    p, clock = _run_down(state.mass, span.start, span.stop, exponential(rng))
-    while p < span.stop:
+    p, clock = _run_down(state.mass, start, stop, exponential(rng))
+    while p < stop:
         waiting = state.waiting[p]
         waiting -= min(int(clock / state.hazard[p]) + 1, waiting) if waiting > 1 else 1
         state.drawn[p] += -1 if state.log_odds[p] > 0 else 1
         state.waiting[p], state.mass[p] = waiting, waiting * np.float64(state.hazard[p])
-        p, clock = _run_down(state.mass, p, span.stop, exponential(rng))
+        p, clock = _run_down(state.mass, p, stop, exponential(rng))
     changes = np.uint64(0)
     for p in span:
         state.waiting[changes] = p  # lists the patterns that change, with no branch to mispredict
@@ -157,7 +158,8 @@ def draw_ties(
 
 
 @helper(forceinline=True)
-def _put(state: State, c: int, s: int, log_odds: float) -> None:
+def put(state: State, c: int, s: int, log_odds: float) -> None:
+    """Set category c's sensitivity (s = 0) or specificity."""
     state.competence[c, s], state.log_wrong[c, s] = log_odds, -softplus(log_odds)
 
 
@@ -216,19 +218,19 @@ def draw_competences(
         shapes = posterior_shapes(data, prior, state, c)
         if prior.ordered:
             hit, alarm = draw_above(shapes[0], shapes[1], shapes[3], shapes[2], rng)
-            _put(state, c, 0, hit)
-            _put(state, c, 1, -alarm)
+            put(state, c, 0, hit)
+            put(state, c, 1, -alarm)
         else:
             for s in range(1 if prior.tied else 2):
                 a, b = (shapes[0], shapes[1]) if s == 0 else (shapes[2], shapes[3])
                 if fresh or min(a, b) < 1 or not 12 < a + b < 1e8:
-                    _put(state, c, s, draw_log_odds(a, b, rng))
+                    put(state, c, s, draw_log_odds(a, b, rng))
                     swings[0, 2 * c + s] = swings[1, 2 * c + s] = 0.5  # marks it as done
                 else:
                     swings[0, 2 * c + s], swings[1, 2 * c + s] = a - 1 / 3, b - 1 / 3
                     swings[2, 2 * c + s] = rng.standard_normal()
         if prior.tied:
-            _put(state, c, 1, state.competence[c, 0])
+            put(state, c, 1, state.competence[c, 0])
     if fresh:
         return
     log_odds, log_wrong = state.competence.reshape(-1), state.log_wrong.reshape(-1)

@@ -17,7 +17,7 @@ from .special import draw_log_odds
 class Trace(NamedTuple):
     """A chain's draws. Networks are not kept: they are drawn again from these when needed."""
 
-    competence: np.ndarray  # (draw, category, 2), as log odds
+    competence: np.ndarray  # (draw, category, 2), as log odds in single precision
     density: np.ndarray  # (draw,), as log odds
     population: np.ndarray  # (draw, population, 2, 2)
     arcs: np.ndarray  # (draw,): present ties among those with a report
@@ -27,7 +27,7 @@ class Trace(NamedTuple):
 def empty_trace(problem: Problem, draws: int) -> Trace:
     """Room for ``draws`` draws."""
     return Trace(
-        np.empty((draws, len(problem.categories), 2)),
+        np.empty((draws, len(problem.categories), 2), np.float32),
         np.empty(draws),
         np.empty((draws, len(problem.prior.population), 2, 2)),
         np.empty(draws),
@@ -72,18 +72,21 @@ def _iterate(
     modes: Mixture,
     state: State,
     trace: Trace,
-    span: range,
+    first: int,
+    last: int,
     every: int,
     rng: np.random.Generator,
 ) -> int:
     accepted = 0
-    for t in span:
+    for t in range(first, last):
         jumping = every > 0 and t % every == 0
         if jumping:
             accepted += jump(data, prior, modes, state, rng)
-        sweep(data, prior, state, jumping or every == 0 or t == span.start, rng)
+        sweep(data, prior, state, jumping or every == 0 or t == first, rng)
         if t >= 0:
-            copy(state.competence, trace.competence[t])
+            into = trace.competence[t]
+            for i in range(into.size):
+                into.flat[i] = state.competence.flat[i]
             copy(state.population, trace.population[t])
             trace.density[t] = state.density[0]
             record_ties(data, state, trace, t)
@@ -107,7 +110,7 @@ def run(
     Sweeps with a negative number are warm-up, and are not recorded. Returns the jumps accepted.
     """
     # A loop here would count references to the arrays, at a sixth of a small survey's time.
-    return _iterate(data, prior, modes, state, trace, range(first, last), every, rng)
+    return _iterate(data, prior, modes, state, trace, first, last, every, rng)
 
 
 @kernel

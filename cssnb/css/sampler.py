@@ -30,7 +30,8 @@ class Room:
 
     def __init__(self, problem: Problem, chains: int, draws: int) -> None:
         check_size("stored draws", chains * draws * 2 * len(problem.categories))
-        self._all = [np.zeros((chains, *a.shape)) for a in kernels.empty_trace(problem, draws)]
+        one = kernels.empty_trace(problem, draws)
+        self._all = [np.zeros((chains, *a.shape), a.dtype) for a in one]
         self.traces = [kernels.Trace(*arrays) for arrays in zip(*self._all, strict=True)]
 
     def sample(self) -> Sample:

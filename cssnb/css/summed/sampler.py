@@ -5,7 +5,7 @@ import numpy as np
 from ... import hmc
 from ...chains import Chain
 from ...jit import kernel
-from ..gibbs import State, draw_ties, empty_state, weigh_reports
+from ..gibbs import State, draw_ties, empty_state, put, weigh_reports
 from ..kernels import Trace, record_ties
 from ..patterns import Patterns
 from ..problem import PriorArrays, Problem
@@ -139,8 +139,7 @@ def record(
     for t in rows:
         for c in range(len(state.competence)):
             for s in range(2):
-                x = state.competence[c, s] = trace.competence[t, c, s]
-                state.log_wrong[c, s] = -np.log(1 + np.exp(x))
+                put(state, c, s, np.float64(trace.competence[t, c, s]))
         state.density[0] = trace.density[t]
         weigh_reports(data, prior, state)
         draw_ties(data, state, 0, len(data.size), False, rng)
