@@ -89,7 +89,7 @@ def helper(function: Callable[..., Any] | None = None, **options: Any) -> Any:
 
 @intrinsic
 def copy(context: Any, source: Any, into: Any) -> Any:
-    """``into[:] = source``, for contiguous arrays of one type, which numba is slow to compile."""
+    """Copy a contiguous array to the start of another. ``into[:] = source`` is slow to compile."""
     if source.dtype != into.dtype or not source.layout == into.layout == "C":
         return None
 

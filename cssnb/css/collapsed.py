@@ -3,10 +3,11 @@
 import numpy as np
 
 from ..jit import helper
-from .gibbs import State, posterior_shapes, tally
+from .gibbs import posterior_shapes
 from .patterns import Patterns
 from .problem import PriorArrays
 from .special import log_above, log_beta_ratio
+from .state import State, tally
 
 
 @helper

@@ -4,10 +4,10 @@ import numpy as np
 
 from ..jit import helper, kernel
 from .collapsed import category_term, density_term
-from .gibbs import State, count_ties, set_ties
 from .patterns import Patterns
 from .problem import PriorArrays, Problem
 from .scoring import Scorer
+from .state import State, count_ties, set_ties
 
 
 @helper

@@ -7,10 +7,11 @@ import numpy as np
 
 from ..jit import helper
 from .collapsed import block_term, density_term, dot
-from .gibbs import State, count_ties, draw_ties, set_ties
+from .gibbs import draw_ties
 from .patterns import Patterns
 from .problem import PriorArrays
 from .special import exponential
+from .state import State, count_ties, set_ties
 
 
 class Mixture(NamedTuple):

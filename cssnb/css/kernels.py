@@ -6,12 +6,13 @@ import numpy as np
 
 from ..jit import copy, helper, kernel
 from .collapsed import block_term, density_term
-from .gibbs import State, count_ties, draw_competences, draw_ties, weigh_reports
+from .gibbs import draw_competences, draw_ties, weigh_reports
 from .jumps import Mixture, jump, log_mixture
 from .patterns import Patterns
 from .population import draw_populations, set_shapes
 from .problem import PriorArrays, Problem
 from .special import draw_log_odds
+from .state import State, count_ties
 
 
 class Trace(NamedTuple):

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from ..jit import helper
-from .gibbs import State, tally
 from .patterns import Patterns
 from .problem import PriorArrays, log_upright
 from .special import exponential, softplus, sum_log_rising
+from .state import State, tally
 
 
 @helper

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from . import kernels
-from .gibbs import empty_state
 from .jumps import Mixture, mixture
 from .problem import Problem, log_ordered
+from .state import empty_state
 
 
 class Scores(NamedTuple):

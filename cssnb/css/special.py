@@ -101,6 +101,17 @@ def exponential(rng: np.random.Generator) -> float:
     return rng.standard_exponential()
 
 
+@helper(forceinline=True)
+def run_down(
+    mass: np.ndarray, i: np.uint64, stop: np.uint64, clock: float
+) -> tuple[np.uint64, float]:
+    """Where an exponential clock runs out, and what it then shows: event i has hazard mass[i]."""
+    while i < stop and clock >= mass[i]:
+        clock -= mass[i]
+        i += np.uint64(1)
+    return i, clock
+
+
 @helper
 def _log_gamma_draw(a: float, rng: np.random.Generator) -> float:
     log_draw = math.log(rng.standard_gamma(a if a >= 1 else a + 1))

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from ..densities import pooled_shapes
-from ..gibbs import empty_state
 from ..kernels import Trace
 from ..problem import Problem
 from ..special import CERTAIN
+from ..state import empty_state
 from .accuracy import Accuracy
 
 SHAPES = 0.2, 1e8

@@ -5,12 +5,13 @@ import numpy as np
 from ... import hmc
 from ...chains import Chain
 from ...jit import kernel
-from ..gibbs import State, draw_ties, empty_state, put, weigh_reports
+from ..gibbs import draw_ties, weigh_reports
 from ..kernels import Trace, record_ties
 from ..patterns import Patterns
 from ..problem import PriorArrays, Problem
 from ..result import CSSFit
 from ..sampler import Sample
+from ..state import State, empty_state, put
 from .coordinates import Competences, block_sizes, gentle, smooth
 from .target import CHUNK, STRIDE, Target, advance, evaluate
 
