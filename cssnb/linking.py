@@ -7,6 +7,7 @@ within every function above it. That doubles the wait for a first fit.
 from typing import Any
 
 import llvmlite.binding as llvm
+from llvmlite import ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
@@ -25,13 +26,12 @@ class _HelperCode(JITCodeLibrary):
 
 
 class _KernelCode(JITCodeLibrary):
-    def _optimize_functions(self, module: llvm.ModuleRef) -> None:
+    def add_ir_module(self, module: ir.Module) -> None:
         """The wrapper that unpacks Python's arguments is long, and not worth optimising."""
-        for function in _defined(module, "external"):
+        for function in module.functions:
             if function.name.startswith("_ZN7cpython"):
-                function.add_function_attribute("noinline")
-                function.add_function_attribute("optnone")
-        super()._optimize_functions(module)
+                function.attributes.update({"noinline", "optnone"})
+        super().add_ir_module(module)
 
     def _optimize_final_module(self) -> None:
         """Helpers become private, so that LLVM may drop the arrays that they do not use."""
