@@ -44,6 +44,7 @@ def survey_cases(n: int) -> Iterator[Case]:
         "shapes of 1e30": CSSModel("own", GOOD, {"own": Beta(1e30, 1), "other": GOOD}),
         "one per tie": CSSModel(tie_prior=np.random.default_rng(n).uniform(0.05, 0.5, (n, n))),
     }
+    priors["a latent space"] = CSSModel(tie_prior=cssnb.LatentSpaceModel())
     for name, model in priors.items():
         yield f"fit, prior {name}", partial(fit_css, reports, model)
 
@@ -61,6 +62,9 @@ def survey_cases(n: int) -> Iterator[Case]:
     }
     for name, result in results.items():
         yield name, lambda result=result: result(CSSFit(fit.problem, fit.seed, fit.sample))
+    yield "`compare_held_out`, one model", partial(cssnb.compare_held_out, reports, {"M": plain})
+    yield "`fit_states`, dyads", partial(cssnb.fit_states, reports, seed=1, progress=False)
+    yield "`plant_bias`", partial(cssnb.plant_bias, reports)
     yield "`simulate_reports`", partial(cssnb.simulate_reports, reports, CSSModel())
     yield "`teaching.metropolis`", partial(teaching.metropolis, reports, plain)
     yield "`teaching.gibbs`", partial(teaching.gibbs, reports, plain)
@@ -76,6 +80,7 @@ def network_cases(n: int) -> Iterator[Case]:
     yield "`describe`", partial(dependence.describe, net)
     yield "`permutation_test`", partial(dependence.permutation_test, net)
     yield "`balance`", partial(dependence.balance, Network(signs + signs.T, directed=False))
+    yield "`placebo_test`", partial(cssnb.placebo_test, net)
     yield "`logistic_regression`", partial(dependence.logistic_regression, net, covariates)
 
 

@@ -231,7 +231,7 @@ def harmonic_mean(fit: CSSFit) -> float:
     if joint.problem.learnt:
         prior = betaln(a + present, b + len(p) - present) - betaln(a, b)
     else:
-        prior = np.log(np.where(cells, p, 1 - p)).sum(axis=1)
+        prior = np.array([np.log(np.where(z, p, 1 - p)).sum() for z in cells])
     return float(-log_mean_exp(prior - joint(cells)))
 
 
