@@ -56,6 +56,10 @@ class KernelCompiler(Compiler):
         self.state.library.enable_object_caching()
         return super().compile_extra(function)
 
+    # Python keeps frames in small chunks, and maps and unmaps one whenever a call crosses an edge.
+    # numba's deep calls can do so 200,000 times. One huge frame opens a chunk with room for all.
+    compile_extra.__code__ = compile_extra.__code__.replace(co_stacksize=2**15)
+
 
 class HelperCompiler(KernelCompiler):
     """The same for a helper."""
