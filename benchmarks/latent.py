@@ -1,12 +1,11 @@
 """Hoff's model: the waits with targets, every family and result at two sizes, and 1,000 actors.
 
-Times are CPU seconds once compiled, except those of a new process and of the large fit.
+Times are CPU seconds once compiled, except those of the large fit.
 """
 
 import argparse
 import resource
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -22,11 +21,8 @@ from cssnb import LatentSpaceModel, LSMFit, Network, datasets, simulate_network
 from cssnb.lsm.model import FAMILY_NAMES
 from cssnb.widgets.panel_latent import QUICK
 
-from .waiting import launch
-
 SIZES = (30, 95)  # actors: the second has ten times the pairs
 QUIET: dict[str, Any] = {"seed": 1, "progress": False, "warn": False, "threads": 1}
-FIRST_FIT = "import cssnb; print(cssnb.fit_lsm(cssnb.datasets.classroom(), seed=1).summary())"
 fit: Any = partial(cssnb.fit_lsm, **QUIET)
 
 
@@ -43,11 +39,7 @@ def seconds(job: Callable[[], Any]) -> float:
 def waits() -> None:
     hansell, tribes = datasets.hansell(), datasets.tribes()
     model = LatentSpaceModel("inner", dim=1, covariates={"same_sex": hansell.same("sex")})
-    with tempfile.TemporaryDirectory() as cache:
-        cold, *cached = (launch(FIRST_FIT, NUMBA_CACHE_DIR=cache)[0] for _ in range(3))
     rows = {
-        "New process to a first fit with its summary": (3, min(cached)),
-        "The same, compiling first": (15, cold),
         "Default fit, Hansell": (1, seconds(lambda: fit(hansell, model))),
         "Default fit, the tribes": (1, seconds(lambda: fit(tribes))),
         "A panel's short refit of Hansell, with positions and probabilities": (
