@@ -1,6 +1,7 @@
 """How long a user waits: imports, first fits with and without numba's cache, and two cores.
 
-Each figure comes from a new process. The cold runs use an empty cache folder of their own.
+Each figure comes from a new process. A first fit is timed until its summary is printed, and the cold
+runs use an empty cache folder of their own.
 """
 
 import os
@@ -67,7 +68,7 @@ def main() -> None:
     print("| from a new process | target | measured |\n|---|---|--:|")
     print(f"| `import cssnb` | 1 s | {median(launch('import cssnb')[0] for _ in range(3)):.2f} s |")
     for name, call in FIRST_FITS.items():
-        code = f"import cssnb; print({call}.summary())"
+        code = f"import cssnb, os; print({call}.summary(), flush=True); os._exit(0)"
         with tempfile.TemporaryDirectory() as cache:
             cold, *cached = (launch(code, NUMBA_CACHE_DIR=cache)[0] for _ in range(4))
         print(f"| {name}, with its summary: cached | 3 s | {median(cached):.1f} s |")

@@ -111,7 +111,7 @@ def structure_and_error(reports: Reports | None = None) -> Panel:
         "variance": controls.Ladder("True latent variance", 18, [0, 1, 2, 4, 9, 18]),
         "sensitivity": controls.slider("Mean sensitivity", 0.65, 0.4, 0.9, 0.05),
         "again": controls.Button("Simulate another survey", lambda v: {"seed": v.seed + 1}),
-        "seed": controls.State(0),
+        "seed": controls.State(2),
     }
     if data is not None:
         thinner = data.own.any() and not data.own.all()
