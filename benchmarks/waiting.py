@@ -1,7 +1,7 @@
 """How long a user waits: imports, first fits with and without numba's cache, and two cores.
 
-Each figure comes from a new process. A first fit is timed until its summary is printed, and the cold
-runs use an empty cache folder of their own.
+Each figure comes from a new process. A first fit is timed until its summary is printed, and the
+cold runs use an empty cache folder of their own.
 """
 
 import os
