@@ -72,8 +72,8 @@ class Joint:
         """
         possible, starts = self.structure.design.possible, []
         asked = self.problem.patterns.total.reshape(-1, 2).sum(axis=1)
-        chains = len(rough.sample.arcs)
-        shares = rough.sample_networks(60 * chains).reshape(chains, 60, *possible.shape).mean(1)
+        chains, each = len(rough.sample.arcs), min(60, 30_000_000 // possible.size)
+        shares = rough.sample_networks(chains * each).reshape(chains, each, *possible.shape).mean(1)
         competence, population = rough.sample.competence[:, 0].copy(), rough.sample.population[:, 0]
         flipped = edge(competence, asked) < 0
         competence[flipped], shares[flipped] = -competence[flipped, :, ::-1], 1 - shares[flipped]
