@@ -50,6 +50,14 @@ def test_answers_are_scored_against_a_truth_in_any_order():
     assert (first.fit, first.frame.status) == (second.fit, second.frame.status)
 
 
+def test_disputed_pairs_are_marked_by_a_truth_in_any_order():
+    team = datasets.team()
+    backwards = Network(team.truth.values[::-1, ::-1], actors=team.labels[::-1])
+    surveys = team, team.with_ties(team.tie, backwards)
+    first, second = (widgets.structure_and_error(s).frame.figures["disputed"] for s in surveys)
+    assert first.datasets == second.datasets
+
+
 def test_chains_that_fail_their_diagnostics_are_run_longer(monkeypatch):
     monkeypatch.setattr(fitting, "QUIET", fitting.QUIET | {"draws": 20})
     panel = widgets.prior_slider(datasets.team())
