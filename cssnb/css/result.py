@@ -90,11 +90,12 @@ class CSSFit(Fit):
         kind = np.float32 if sample.competence.size > 2**23 else float  # spares the memory
         draws = {name: np.empty(sample.competence.shape[:3], kind) for name in COMPETENCES}
         chains, length, size = sample.competence.shape[:3]
+        step = 1 + 2**16 // size  # draws that stay in the cache
 
         def convert(c: int) -> Chain[None]:
-            for first in range(0, length, step := 1 + 2**16 // size):  # these stay in the cache
+            for first in range(0, length, step):
+                rows = c, slice(first, first + step)
                 for s, name in enumerate(COMPETENCES):
-                    rows = c, slice(first, first + step)
                     draws[name][rows] = expit(sample.competence[rows][..., s])
                 yield 0
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..chains import Chain
-from ..jit import helper, kernel
+from ..jit import copy, helper, kernel
 from .data import Packed
 
 STARTS, SETTLE = 8, 30  # short chains that search for the heaviest mode, and their draws
@@ -163,10 +163,8 @@ def run(
     for sweep in range(first * thin, last * thin):
         t = sweep // thin % len(trace.share)
         trace.log_likelihood[t] = draw_states(data, state, trace.probability, rng)
-        for k in range(len(state.share)):
-            trace.share[t, k] = state.share[k]
-            for c, x in np.ndindex(len(data.prior), len(data.reverse_answer)):
-                trace.confusion[t, c, k, x] = state.confusion[c, k, x]
+        copy(state.share, trace.share[t])
+        copy(state.confusion, trace.confusion[t])
         draw_parameters(data, state, rng)
         if relabelling:
             relabel(data, state, rng)
@@ -178,7 +176,7 @@ def start(data: Packed, confusion: np.ndarray) -> State:
     tally = np.zeros((categories * len(data.allowed), states), np.int64)
     tally[:, 0] = np.bincount(data.codes, minlength=len(tally))
     return State(
-        confusion / confusion.sum(axis=2, keepdims=True),
+        np.ascontiguousarray(confusion / confusion.sum(axis=2, keepdims=True)),
         np.full(states, 1 / states),
         np.zeros(len(data.edges) - 1, np.int8),
         tally,

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...fastmath import exp32, f32, log32
 from ...hmc import Work, transitions
-from ...jit import VECTORISE, helper, kernel
+from ...jit import VECTORISE, copy, helper, kernel
 from ..special import softplus
 from .accuracy import Accuracy, place, settle, weigh
 
@@ -110,8 +110,7 @@ def _slide(acc: Accuracy, theta: np.ndarray, new: np.ndarray, shift: float) -> f
     """
     size = acc.said.shape[1]
     place(acc, theta)
-    for i in range(len(theta)):
-        new[i] = theta[i]
+    copy(theta, new)
     new[0] += shift
     before, after = 1 / (1 + math.exp(-theta[0])), 1 / (1 + math.exp(-new[0]))
     factor = math.sqrt(before * (1 - before) / (after * (1 - after)))
@@ -157,8 +156,7 @@ def advance(t: Target, work: Work, noise: np.ndarray) -> float:
                 density = log_density(t, new, work.velocity, work.gain >= 0)
                 if density + log_jacobian - records[i, 0] > noise[i, k, 1]:
                     records[i, 0] = density
-                    for p in range(len(new)):
-                        thetas[j, p] = new[p]
+                    copy(new, thetas[j])
     return step
 
 
